@@ -551,17 +551,38 @@ pub mod knowledge {
             matches!(self.status(cell), Status::Safe | Status::Visited { .. })
         }
 
-        pub fn unknown_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> + Clone {
-            cell.neighbours().map(|next| (self.status(next) == Status::Unknown).then_some(next)).into_iter().flatten()
+        pub fn unknown_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+            cell.neighbours().into_iter().filter(|&next| self.status(next) == Status::Unknown)
         }
 
-        /// `status` for a whole block at once: its safe cells, and those of them not yet visited.
-        pub fn survey(&self, corner: Cell) -> (u32, u32) {
-            let block = self.index.get(&corner).map(|&id| &self.blocks[id]);
-            let (options, visited) =
-                block.map_or_else(|| (self.untouched(corner), 0), |block| (block.options, block.visited));
-            let safe = NINE & !options.unsafe_cells() & !self.walls(corner);
-            (safe, safe & !visited)
+        /// The safe, unknown and visited cells of a square: a bit a cell, row by row.
+        pub fn survey<const SIDE: i32>(&self, corner: Cell) -> [u128; 3] {
+            let (first, mut sets) = (block_corner(corner), [0; 3]);
+            for down in (first.row - corner.row..SIDE).step_by(3) {
+                // For each set, a band of blocks as three rows of 16 bits.
+                let mut bands = [0u64; 3];
+                for right in (0..corner.column + SIDE - first.column).step_by(3) {
+                    let at = Cell { row: corner.row + down, column: first.column + right };
+                    let block = self.index.get(&at).map(|&id| &self.blocks[id]);
+                    let (options, visited) =
+                        block.map_or_else(|| (self.untouched(at), 0), |block| (block.options, block.visited));
+                    let nines = [
+                        !(options.unsafe_cells() | self.walls(at)),
+                        options.unsafe_cells() & !options.hazards(),
+                        visited,
+                    ];
+                    for (band, nine) in bands.iter_mut().zip(nines.map(u64::from)) {
+                        *band |= (nine & 0o7 | (nine & 0o70) << 13 | (nine & 0o700) << 26) << right;
+                    }
+                }
+                for (set, band) in sets.iter_mut().zip(bands) {
+                    let row =
+                        |i: i32| (band >> (16 * i + corner.column - first.column) & ((1 << SIDE) - 1)) << (SIDE * i);
+                    let rows = u128::from(row(0) | row(1) | row(2));
+                    *set |= if down < 0 { rows >> (SIDE * -down) } else { rows << (SIDE * down) };
+                }
+            }
+            sets.map(|set| set & ((1 << (SIDE * SIDE)) - 1))
         }
 
         /// The largest share of any clue's cases that puts a hazard on `cell`.
@@ -788,9 +809,10 @@ pub mod planning {
         }
     }
 
-    /// The shortest proven walk to the flag, and from there to the start. The search begins at the
-    /// flag, where it ends at once for as long as there is no way.
+    /// The shortest proven walk to the flag, and from there to the start. One search from the flag
+    /// finds both.
     fn win(known: &Knowledge, at: Cell) -> Option<Vec<Cell>> {
+        known.board.flag.neighbours().iter().find(|&&cell| cell == at || known.is_safe(cell))?;
         let mut flood = Flood::new(known.board.flag);
         let mut path_to = |target: Cell| {
             while !flood.has(target) {
@@ -897,6 +919,7 @@ mod touring {
     use super::grid::Cell;
     use super::knowledge::{Knowledge, block_corner};
     use itertools::Itertools;
+    use std::cmp::Reverse;
 
     /// Worth grows by a factor of e to this power with each step towards the flag.
     const FOCUS: f32 = 0.65;
@@ -908,18 +931,21 @@ mod touring {
     const TOLL: f32 = 0.038;
     const MAX_STOPS: usize = 8;
 
-    /// A set of cells in the window, row by row. A cell's *place* is the number of its bit.
+    /// A set of cells in the window, a bit each, row by row.
     type Cells = u128;
     const SIDE: i32 = 11;
-    const WINDOW: Cells = (1 << (SIDE * SIDE)) - 1;
-    const LEFT_EDGE: Cells = WINDOW / ((1 << SIDE) - 1);
+    const LEFT_EDGE: Cells = ((1 << (SIDE * SIDE)) - 1) / ((1 << SIDE) - 1);
 
     fn around(cells: Cells) -> Cells {
         (cells & !LEFT_EDGE) >> 1 | (cells << 1) & !LEFT_EDGE | cells >> SIDE | cells << SIDE
     }
 
-    fn places(mut cells: Cells) -> impl Iterator<Item = u32> {
-        std::iter::from_fn(move || (cells != 0).then(|| cells.trailing_zeros()).inspect(|_| cells &= cells - 1))
+    fn lowest(cells: Cells) -> Cells {
+        cells & cells.wrapping_neg()
+    }
+
+    fn each(mut cells: Cells) -> impl Iterator<Item = Cells> + Clone {
+        std::iter::from_fn(move || (cells != 0).then(|| lowest(cells)).inspect(|bit| cells ^= bit))
     }
 
     struct Window<'a> {
@@ -930,12 +956,15 @@ mod touring {
         /// The player's remoteness.
         level: f32,
         safe: Cells,
-        unvisited: Cells,
+        unknown: Cells,
+        visited: Cells,
     }
 
-    /// `hears` holds a bit and a worth for each unknown neighbour. Bits repeat every 8 cells each way.
+    /// `hears` holds a tag and a worth for each unknown neighbour. Tags repeat every 8 cells each way.
+    #[derive(Clone, Copy)]
     struct Stop {
-        place: u32,
+        bit: Cells,
+        cell: Cell,
         hears: [(u64, f32); 4],
     }
 
@@ -953,38 +982,53 @@ mod touring {
         let window = Window::new(known, from);
         let stops = window.stops(from);
         let (_, on_offer) =
-            stops.iter().fold((0, 0.0), |(heard, sum), stop| (heard | stop.bits(), sum + stop.gain(heard)));
+            stops.iter().fold((0, 0.0), |(heard, sum), stop| (heard | stop.tags(), sum + stop.gain(heard)));
         let toll = TOLL * on_offer;
-        let rings = stops.iter().map(|stop| window.rings(stop.place)).collect_vec();
-        let steps = |a: usize, b: usize| rings[a].partition_point(|ring| ring >> stops[b].place & 1 == 0);
+        let mut steps = [[0.0; MAX_STOPS + 1]; MAX_STOPS + 1];
+        for (a, stop) in stops.iter().enumerate() {
+            let mut left = stops[..a].iter().fold(0, |bits, stop| bits | stop.bit);
+            for (count, ring) in window.rings(stop.bit).enumerate() {
+                if left == 0 {
+                    break;
+                }
+                if ring & left != 0 {
+                    for b in (0..a).filter(|&b| ring & left & stops[b].bit != 0) {
+                        (steps[a][b], steps[b][a]) = (count as f32, count as f32);
+                    }
+                }
+                left &= !ring;
+            }
+        }
 
-        let mut sweeps = vec![Sweep { stop: 0, before: 0, heard: stops[0].bits(), profit: stops[0].gain(0) }];
+        let mut sweeps = Vec::with_capacity(2 * stops.len());
+        sweeps.push(Sweep { stop: 0, before: 0, heard: stops[0].tags(), profit: stops[0].gain(0) });
         for backwards in [false, true] {
             let first = sweeps.len();
             for stop in (1..stops.len()).map(|i| if backwards { stops.len() - i } else { i }) {
                 let extend = |before: usize| {
                     let Sweep { stop: last, heard, profit, .. } = sweeps[before];
-                    let profit = profit + stops[stop].gain(heard) - toll * steps(last, stop) as f32;
-                    Sweep { stop, before, heard: heard | stops[stop].bits(), profit }
+                    (profit + stops[stop].gain(heard) - toll * steps[last][stop], before)
                 };
-                sweeps.extend(
-                    [0].into_iter().chain(first..sweeps.len()).map(extend).max_by(|a, b| a.profit.total_cmp(&b.profit)),
-                );
+                let (profit, before) =
+                    (first..sweeps.len()).map(extend).fold(extend(0), |a, b| if b.0 > a.0 { b } else { a });
+                sweeps.push(Sweep { stop, before, heard: sweeps[before].heard | stops[stop].tags(), profit });
             }
         }
 
         // The closing move is also the first of the next walk, so ground that it gains refunds tolls.
-        let endings = sweeps.iter().filter(|sweep| sweep.heard != 0).flat_map(|sweep| {
-            let closers = places(around(1 << stops[sweep.stop].place) & window.safe).map(|place| window.cell(place));
-            closers.map(|closer| (sweep.profit + toll * window.lead(closer), *sweep, closer))
+        let endings = sweeps.iter().filter(|sweep| sweep.heard != 0).filter_map(|sweep| {
+            let closers = each(around(stops[sweep.stop].bit) & window.safe).map(|bit| window.cell(bit));
+            let closer = closers.min_by_key(|closer| closer.distance(known.board.flag))?;
+            Some((sweep.profit + toll * window.lead(closer), sweep, closer))
         });
         let (_, mut sweep, closer) = endings.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let mut walk = vec![closer];
         while sweep.stop != 0 {
-            let (before, mut place) = (sweeps[sweep.before], stops[sweep.stop].place);
-            for ring in rings[before.stop][..steps(before.stop, sweep.stop)].iter().rev() {
-                walk.push(window.cell(place));
-                place = (around(1 << place) & ring).trailing_zeros();
+            let (before, mut bit) = (&sweeps[sweep.before], stops[sweep.stop].bit);
+            let rings = window.rings(stops[before.stop].bit).take_while(|ring| ring & bit == 0).collect_vec();
+            for ring in rings.iter().rev() {
+                walk.push(window.cell(bit));
+                bit = lowest(around(bit) & ring);
             }
             sweep = before;
         }
@@ -998,67 +1042,55 @@ mod touring {
             let flag = known.board.flag;
             let heading = ((flag.row - from.row).signum(), (flag.column - from.column).signum());
             let corner = from.offset(heading.0 - SIDE / 2, heading.1 - SIDE / 2);
-            let (mut safe, mut unvisited) = (0, 0);
-            let first = block_corner(corner);
-            for down in (first.row - corner.row..SIDE).step_by(3) {
-                let (mut band_safe, mut band_unvisited) = ([0; 3], [0; 3]);
-                for block in 0..5 {
-                    let (safe, unvisited) =
-                        known.survey(Cell { row: corner.row + down, column: first.column + 3 * block });
-                    for row in 0..3 {
-                        band_safe[row] |= (safe >> (3 * row) & 7) << (3 * block);
-                        band_unvisited[row] |= (unvisited >> (3 * row) & 7) << (3 * block);
-                    }
-                }
-                for row in (0..3).filter(|row| (0..SIDE).contains(&(down + row))) {
-                    let crop = |band: [u32; 3]| {
-                        Cells::from(band[row as usize] >> (corner.column - first.column) & ((1 << SIDE) - 1))
-                            << (SIDE * (down + row))
-                    };
-                    safe |= crop(band_safe);
-                    unvisited |= crop(band_unvisited);
-                }
-            }
-            Self { known, corner, heading, level: known.board.remoteness(from), safe, unvisited }
+            let [safe, unknown, visited] = known.survey::<SIDE>(corner);
+            Self { known, corner, heading, level: known.board.remoteness(from), safe, unknown, visited }
         }
 
         /// The player's own cell, then the best stops in reach, in order along the front.
         fn stops(&self, from: Cell) -> Vec<Stop> {
-            let here = self.stop(((from.row - self.corner.row) * SIDE + from.column - self.corner.column) as u32);
-            let (heard, reach) = (here.bits(), self.rings(here.place).pop().unwrap_or(0));
-            let gains =
-                places(reach & self.unvisited).map(|place| self.stop(place)).map(|stop| (stop.gain(heard), stop));
-            let best = gains.filter(|&(gain, _)| gain > 0.0).sorted_by(|a, b| b.0.total_cmp(&a.0)).take(MAX_STOPS);
-            let sideways = if self.heading.0 * self.heading.1 > 0 { -1 } else { 1 };
-            let along = |stop: &Stop| self.cell(stop.place).row + sideways * self.cell(stop.place).column;
-            [here].into_iter().chain(best.map(|(_, stop)| stop).sorted_by_key(along)).collect()
-        }
-
-        fn stop(&self, place: u32) -> Stop {
-            let mut hears = [(0, 0.0); 4];
-            if self.unvisited >> place & 1 == 1 {
-                let unknown = self.known.unknown_neighbours(self.cell(place));
-                let jackpot = if unknown.clone().map(block_corner).all_equal() { JACKPOT } else { DOUBTFUL_JACKPOT };
-                let worth = |cell: Cell| (FOCUS * self.lead(cell)).exp();
-                for (slot, cell) in hears.iter_mut().zip(unknown) {
-                    let far_corner = block_corner(cell).offset(1 + self.heading.0, 1 + self.heading.1);
-                    let bonus = if self.known.block_rule { jackpot * worth(far_corner) } else { 0.0 };
-                    *slot = (1 << (cell.row % 8 * 8 + cell.column % 8), worth(cell) + bonus);
-                }
+            let here = 1 << ((from.row - self.corner.row) * SIDE + from.column - self.corner.column);
+            let reach = self.rings(here).last().unwrap_or(here);
+            let others = reach & !self.visited & around(self.unknown & !self.heard_from(here));
+            let mut stops = Vec::with_capacity(1 + others.count_ones() as usize);
+            stops.extend([here].into_iter().chain(each(others)).map(|bit| self.stop(bit)));
+            if stops.len() > 1 + MAX_STOPS {
+                let heard = stops[0].tags();
+                stops[1..].sort_by_cached_key(|stop| Reverse(stop.gain(heard).to_bits()));
+                stops.truncate(1 + MAX_STOPS);
             }
-            Stop { place, hears }
+            let sideways = if self.heading.0 * self.heading.1 > 0 { -1 } else { 1 };
+            stops[1..].sort_by_key(|stop| stop.cell.row + sideways * stop.cell.column);
+            stops
         }
 
-        /// The cells within 0, 1, 2… proven steps of `place`.
-        fn rings(&self, place: u32) -> Vec<Cells> {
-            let grow = |&inner: &Cells| Some(inner | around(inner) & self.safe).filter(|&outer| outer != inner);
-            let mut rings = Vec::with_capacity(2 * SIDE as usize);
-            rings.extend(std::iter::successors(Some(1 << place), grow));
-            rings
+        fn stop(&self, bit: Cells) -> Stop {
+            let unknown = each(self.heard_from(bit)).map(|bit| self.cell(bit));
+            let jackpot = if unknown.clone().map(block_corner).all_equal() { JACKPOT } else { DOUBTFUL_JACKPOT };
+            let worth = |cell: Cell| (FOCUS * self.lead(cell)).exp();
+            let mut hears = [(0, 0.0); 4];
+            for (slot, cell) in hears.iter_mut().zip(unknown) {
+                let far_corner = block_corner(cell).offset(1 + self.heading.0, 1 + self.heading.1);
+                let bonus = if self.known.block_rule { jackpot * worth(far_corner) } else { 0.0 };
+                *slot = (1 << (cell.row % 8 * 8 + cell.column % 8), worth(cell) + bonus);
+            }
+            Stop { bit, cell: self.cell(bit), hears }
         }
 
-        fn cell(&self, place: u32) -> Cell {
-            self.corner.offset(place as i32 / SIDE, place as i32 % SIDE)
+        /// The unknown cells that a step onto `bit` would be news of.
+        fn heard_from(&self, bit: Cells) -> Cells {
+            around(bit & !self.visited) & self.unknown
+        }
+
+        /// The cells within 0, 1, 2… proven steps of `bit`.
+        fn rings(&self, bit: Cells) -> impl Iterator<Item = Cells> {
+            std::iter::successors(Some(bit), |&inner| {
+                Some(inner | around(inner) & self.safe).filter(|&outer| outer != inner)
+            })
+        }
+
+        fn cell(&self, bit: Cells) -> Cell {
+            let place = bit.trailing_zeros() as i32;
+            self.corner.offset(place / SIDE, place % SIDE)
         }
 
         /// How much nearer to the flag `cell` is than the player.
@@ -1068,13 +1100,13 @@ mod touring {
     }
 
     impl Stop {
-        fn bits(&self) -> u64 {
-            self.hears.iter().fold(0, |bits, (bit, _)| bits | bit)
+        fn tags(&self) -> u64 {
+            self.hears.iter().fold(0, |tags, (tag, _)| tags | tag)
         }
 
         /// The worth that this stop adds to a walk that hears `heard` anyway.
         fn gain(&self, heard: u64) -> f32 {
-            self.hears.iter().map(|&(bit, worth)| if heard & bit == 0 { worth } else { 0.0 }).sum()
+            self.hears.iter().map(|&(tag, worth)| if heard & tag == 0 { worth } else { 0.0 }).sum()
         }
     }
 }
