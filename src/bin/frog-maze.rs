@@ -441,6 +441,9 @@ pub mod knowledge {
     /// The block rule is trusted once this many hazards are located without it and none breaks it.
     const EVIDENCE: u32 = 12;
 
+    /// The ways to choose 0, 1, 2, 3 or 4 of a cell's four sides.
+    const SIDES: [&[u8]; 5] = [&[0], &[1, 2, 4, 8], &[3, 5, 6, 9, 10, 12], &[7, 11, 13, 14], &[15]];
+
     /// What a 3×3 block may hold: nine bits, one a cell, for each kind of `Content`, then `VACANT`.
     #[derive(Clone, Copy, PartialEq)]
     struct Options(u32);
@@ -471,14 +474,13 @@ pub mod knowledge {
         fn meet(self, other: Self, block_rule: bool) -> Option<Self> {
             let both = Self(self.0 & other.0);
             let (hazards, candidates, needs_one) = (both.hazards(), both.unsafe_cells(), both.0 & VACANT == 0);
-            match (hazards.count_ones(), candidates.count_ones()) {
+            match hazards {
                 _ if hazards & !candidates != 0 => None,
                 _ if !block_rule => Some(both),
-                (2.., _) => None,
-                (1, _) => Some(both.put(NINE & !hazards, Content::Empty)),
-                (0, 0) if needs_one => None,
-                (0, 1) if needs_one => Some(Self(both.0 & !candidates)),
-                _ => Some(both),
+                1.. => hazards.is_power_of_two().then(|| both.put(NINE & !hazards, Content::Empty)),
+                0 if needs_one && candidates == 0 => None,
+                0 if needs_one && candidates.is_power_of_two() => Some(Self(both.0 & !candidates)),
+                0 => Some(both),
             }
         }
     }
@@ -614,7 +616,7 @@ pub mod knowledge {
                 }
                 (k, 1 << i)
             });
-            let case = |sides: u32| {
+            let case = |sides: &u8| {
                 let (mut case, mut hazards) = ([Options(!0); 3], warnings.iter());
                 case[0] = case[0].put(1 << here, Content::Empty);
                 for (side, &(k, bit)) in places.iter().enumerate() {
@@ -623,10 +625,7 @@ pub mod knowledge {
                 }
                 case
             };
-            let mut clue = Clue {
-                blocks,
-                cases: (0..16u32).filter(|sides| sides.count_ones() == count.into()).map(case).collect(),
-            };
+            let mut clue = Clue { blocks, cases: SIDES[usize::from(count)].iter().map(case).collect() };
             let mut work = Vec::new();
             self.revise(&mut clue, &mut work)?;
             if clue.cases.len() > 1 {
@@ -984,21 +983,7 @@ mod touring {
         let (_, on_offer) =
             stops.iter().fold((0, 0.0), |(heard, sum), stop| (heard | stop.tags(), sum + stop.gain(heard)));
         let toll = TOLL * on_offer;
-        let mut steps = [[0.0; MAX_STOPS + 1]; MAX_STOPS + 1];
-        for (a, stop) in stops.iter().enumerate() {
-            let mut left = stops[..a].iter().fold(0, |bits, stop| bits | stop.bit);
-            for (count, ring) in window.rings(stop.bit).enumerate() {
-                if left == 0 {
-                    break;
-                }
-                if ring & left != 0 {
-                    for b in (0..a).filter(|&b| ring & left & stops[b].bit != 0) {
-                        (steps[a][b], steps[b][a]) = (count as f32, count as f32);
-                    }
-                }
-                left &= !ring;
-            }
-        }
+        let steps = window.steps(&stops);
 
         let mut sweeps = Vec::with_capacity(2 * stops.len());
         sweeps.push(Sweep { stop: 0, before: 0, heard: stops[0].tags(), profit: stops[0].gain(0) });
@@ -1079,6 +1064,21 @@ mod touring {
         /// The unknown cells that a step onto `bit` would be news of.
         fn heard_from(&self, bit: Cells) -> Cells {
             around(bit & !self.visited) & self.unknown
+        }
+
+        /// The length of the shortest proven path between each pair of stops.
+        fn steps(&self, stops: &[Stop]) -> [[f32; 1 + MAX_STOPS]; 1 + MAX_STOPS] {
+            let mut steps = [[0.0; 1 + MAX_STOPS]; 1 + MAX_STOPS];
+            for (a, stop) in stops.iter().enumerate() {
+                let targets = stops[..a].iter().fold(0, |bits, stop| bits | stop.bit);
+                for ring in self.rings(stop.bit).take_while(|ring| targets & !ring != 0) {
+                    for b in 0..a {
+                        steps[a][b] += f32::from(ring & stops[b].bit == 0);
+                    }
+                }
+                (0..a).for_each(|b| steps[b][a] = steps[a][b]);
+            }
+            steps
         }
 
         /// The cells within 0, 1, 2… proven steps of `bit`.

@@ -6,12 +6,13 @@ mod game;
 mod referee;
 mod svg;
 mod tally;
+mod verdict;
 mod wire;
 
 use board::{Board, Layout};
 use clap::{Parser, value_parser};
 use game::{Ending, Record};
-use referee::{Outcome, Verdict};
+use referee::Outcome;
 use std::ffi::OsString;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -19,6 +20,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
+use verdict::Verdict;
 use wire::{Delivery, Pieces, Wire};
 
 /// The frog maze, for practice. With no client, it is the game on stdin and stdout: send w, a, s or

@@ -1,10 +1,9 @@
 //! Starts a client, plays it over pipes, and judges the result.
 
-use crate::board::{Board, Layout, neighbours};
+use crate::board::Board;
 use crate::game::{self, Ending, Record};
+use crate::verdict::{Verdict, judge_death, judge_surrender};
 use crate::wire::{Delivery, Wire};
-use fxhash::FxHashSet;
-use std::fmt;
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,18 +13,6 @@ use std::time::{Duration, Instant};
 
 /// The status with which a client says that the board beat it.
 pub const LOST: u8 = 3;
-
-#[derive(Clone, PartialEq)]
-pub enum Verdict {
-    Won,
-    /// Died on the first step off the start, with a warning that could mean either neighbour.
-    CoinFlip,
-    /// Died on a scattered board with no plainly safe way on, or gave up on a walled-off flag.
-    Cornered,
-    Avoidable,
-    /// The client failed, in the way described.
-    Fault(String),
-}
 
 pub struct Outcome {
     pub verdict: Verdict,
@@ -70,33 +57,11 @@ pub fn play(
         Ending::Foul(foul) => Verdict::Fault(foul.clone()),
         _ if killed => Verdict::Fault(format!("the client stalled for {patience:?} and was stopped")),
         Ending::Won => Verdict::Won,
-        Ending::Died => judge_death(board, &record),
+        Ending::Died => judge_death(board, &record.route),
         Ending::Left if status.code() != Some(LOST.into()) => Verdict::Fault("the client left in mid-game".into()),
-        Ending::Left if board.leads_to_flag(&FxHashSet::from_iter([board.start]), &FxHashSet::default()) => {
-            Verdict::Avoidable
-        }
-        Ending::Left => Verdict::Cornered,
+        Ending::Left => judge_surrender(board),
     };
     Ok(Outcome { verdict, record, status, time: began.elapsed() })
-}
-
-/// Errs towards "avoidable": on the real layout, only the opening coin flip is excused.
-fn judge_death(board: &Board, record: &Record) -> Verdict {
-    let visited: FxHashSet<_> = record.route.iter().copied().filter(|&cell| board.hazard(cell).is_none()).collect();
-    if visited.len() == 1 {
-        return Verdict::CoinFlip;
-    }
-    let silent = visited.iter().filter(|&&cell| board.warnings(cell).next().is_none());
-    let plainly_safe =
-        silent.flat_map(|&cell| neighbours(cell)).filter(|cell| board.contains(*cell) && !visited.contains(cell));
-    if board.layout == Layout::Blocks
-        || visited.contains(&board.flag)
-        || board.leads_to_flag(&plainly_safe.collect(), &visited)
-    {
-        Verdict::Avoidable
-    } else {
-        Verdict::Cornered
-    }
 }
 
 /// A reader that raises a flag whenever it has read.
@@ -105,17 +70,5 @@ struct Watched<'a, R>(R, &'a AtomicBool);
 impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|_| self.1.store(true, Relaxed))
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Won => write!(f, "won"),
-            Self::CoinFlip => write!(f, "lost (forced: the opening coin flip)"),
-            Self::Cornered => write!(f, "lost (forced: no safe way on)"),
-            Self::Avoidable => write!(f, "lost (avoidable)"),
-            Self::Fault(fault) => write!(f, "fault ({fault})"),
-        }
     }
 }

@@ -1,7 +1,8 @@
 //! The figures of many games.
 
 use crate::board::Board;
-use crate::referee::{Outcome, Verdict};
+use crate::referee::Outcome;
+use crate::verdict::Verdict;
 use itertools::Itertools;
 use std::fmt;
 use std::time::Duration;

@@ -1,0 +1,79 @@
+//! How a game ended for the client, and whether a loss could have been avoided.
+
+use crate::board::{Board, Cell, Hazard, Layout, neighbours};
+use fxhash::FxHashSet;
+use itertools::{Itertools, iproduct};
+use std::fmt;
+
+#[derive(Clone, PartialEq)]
+pub enum Verdict {
+    Won,
+    /// Died on the first step off the start, with a warning that could mean either neighbour.
+    CoinFlip,
+    /// Died later with no safe way on, or gave up on a walled-off flag.
+    Cornered,
+    Avoidable,
+    /// The client failed, in the way described.
+    Fault(String),
+}
+
+pub fn judge_surrender(board: &Board) -> Verdict {
+    let open = board.leads_to_flag(&FxHashSet::from_iter([board.start]), &FxHashSet::default());
+    if open { Verdict::Avoidable } else { Verdict::Cornered }
+}
+
+/// On a scattered board, a safe way on is an unvisited cell beside a silent one that leads to the flag.
+pub fn judge_death(board: &Board, route: &[Cell]) -> Verdict {
+    let visited: FxHashSet<_> = route.iter().copied().filter(|&cell| board.hazard(cell).is_none()).collect();
+    let silent = visited.iter().filter(|&&cell| board.warnings(cell).next().is_none());
+    match board.layout {
+        _ if visited.len() == 1 => Verdict::CoinFlip,
+        _ if visited.contains(&board.flag) => Verdict::Avoidable,
+        Layout::Blocks if every_door_may_kill(board, &visited) => Verdict::Cornered,
+        Layout::Scatter(_) if !board.leads_to_flag(&doors(board, silent, &visited), &visited) => Verdict::Cornered,
+        _ => Verdict::Avoidable,
+    }
+}
+
+/// The unvisited cells beside `cells`.
+fn doors<'a>(board: &Board, cells: impl Iterator<Item = &'a Cell>, visited: &FxHashSet<Cell>) -> FxHashSet<Cell> {
+    cells.flat_map(|&cell| neighbours(cell)).filter(|cell| board.contains(*cell) && !visited.contains(cell)).collect()
+}
+
+/// Tries every way to fill the blocks in earshot, to see whether each door is a hazard in one that
+/// sounds the same as the real board. Past four blocks it does not try, and excuses nothing.
+fn every_door_may_kill(board: &Board, visited: &FxHashSet<Cell>) -> bool {
+    let mut doors = doors(board, visited.iter(), visited);
+    let block = |&(row, column): &Cell| (row / 3, column / 3);
+    let blocks =
+        visited.iter().chain(&doors).map(block).filter(|b| b.0.max(b.1) < board.size / 3).unique().collect_vec();
+    if blocks.len() > 4 {
+        return false;
+    }
+    let fillings = blocks.iter().map(|&(row, column)| {
+        // A hazard on the start or the flag is no hazard: that is how their blocks come to be empty.
+        let cells = iproduct!(3 * row..3 * row + 3, 3 * column..3 * column + 3);
+        iproduct!(cells, [Hazard::Frog, Hazard::Nebula])
+    });
+    for mut hazards in fillings.multi_cartesian_product() {
+        hazards.retain(|&(cell, _)| cell != board.start && cell != board.flag);
+        let hazard = |cell: Cell| hazards.iter().find(|hazard| hazard.0 == cell).map(|hazard| hazard.1);
+        let sounds_the_same = |&cell: &Cell| neighbours(cell).into_iter().filter_map(hazard).eq(board.warnings(cell));
+        if visited.iter().all(|cell| hazard(*cell).is_none() && sounds_the_same(cell)) {
+            doors.retain(|&door| hazard(door).is_none());
+        }
+    }
+    doors.is_empty()
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Won => write!(f, "won"),
+            Self::CoinFlip => write!(f, "lost (forced: the opening coin flip)"),
+            Self::Cornered => write!(f, "lost (forced: no safe way on)"),
+            Self::Avoidable => write!(f, "lost (avoidable)"),
+            Self::Fault(fault) => write!(f, "fault ({fault})"),
+        }
+    }
+}
