@@ -281,7 +281,10 @@ pub mod reader {
                 }
                 4 | 16 => self.begun.get_or_insert(self.line),
                 len => {
-                    return Err(format!("a row has 4 or 16 tiles, but {} has {len}", input::quote(&cells.join(" "))));
+                    return Err(format!(
+                        "a row has 4 or 16 tiles, but this one has {len}: {}",
+                        input::quote(&cells.join(" "))
+                    ));
                 }
             };
             for (tile, cell) in row?.into_iter().zip(cells) {

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 /// Row, then column.
 pub type Cell = (i64, i64);
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Hazard {
     Frog,
     Nebula,

@@ -40,26 +40,28 @@ fn doors<'a>(board: &Board, cells: impl Iterator<Item = &'a Cell>, visited: &FxH
     cells.flat_map(|&cell| neighbours(cell)).filter(|cell| board.contains(*cell) && !visited.contains(cell)).collect()
 }
 
-/// Tries every way to fill the blocks in earshot, to see whether each door is a hazard in one that
-/// sounds the same as the real board. Past four blocks it does not try, and excuses nothing.
+/// Tries every way to put hazards on the doors, at most one a block, to see whether each door is a
+/// hazard on some board that sounds the same as the real one. Given too many ways, it excuses nothing.
 fn every_door_may_kill(board: &Board, visited: &FxHashSet<Cell>) -> bool {
     let mut doors = doors(board, visited.iter(), visited);
-    let block = |&(row, column): &Cell| (row / 3, column / 3);
-    let blocks =
-        visited.iter().chain(&doors).map(block).filter(|b| b.0.max(b.1) < board.size / 3).unique().collect_vec();
-    if blocks.len() > 4 {
+    let blocks = doors.iter().map(|door| (door.0 / 3, door.1 / 3)).filter(|b| b.0.max(b.1) < board.size / 3).unique();
+    let fillings = |(row, column): Cell| {
+        let places = iproduct!(3 * row..3 * row + 3, 3 * column..3 * column + 3, [Hazard::Frog, Hazard::Nebula]);
+        let filling = |(row, column, kind)| match (row, column) {
+            // The start and the flag replace a hazard that falls on them.
+            cell if cell == board.start || cell == board.flag => Some(None),
+            cell if visited.contains(&cell) => None,
+            cell => Some(doors.contains(&cell).then_some((cell, kind))),
+        };
+        places.filter_map(filling).unique().collect_vec()
+    };
+    let fillings = blocks.map(fillings).collect_vec();
+    if fillings.iter().map(|ways| ways.len() as f64).product::<f64>() > 1e6 {
         return false;
     }
-    let fillings = blocks.iter().map(|&(row, column)| {
-        // A hazard on the start or the flag is no hazard: that is how their blocks come to be empty.
-        let cells = iproduct!(3 * row..3 * row + 3, 3 * column..3 * column + 3);
-        iproduct!(cells, [Hazard::Frog, Hazard::Nebula])
-    });
-    for mut hazards in fillings.multi_cartesian_product() {
-        hazards.retain(|&(cell, _)| cell != board.start && cell != board.flag);
-        let hazard = |cell: Cell| hazards.iter().find(|hazard| hazard.0 == cell).map(|hazard| hazard.1);
-        let sounds_the_same = |&cell: &Cell| neighbours(cell).into_iter().filter_map(hazard).eq(board.warnings(cell));
-        if visited.iter().all(|cell| hazard(*cell).is_none() && sounds_the_same(cell)) {
+    for hazards in fillings.into_iter().multi_cartesian_product() {
+        let hazard = |cell: Cell| hazards.iter().flatten().find(|hazard| hazard.0 == cell).map(|hazard| hazard.1);
+        if visited.iter().all(|&cell| neighbours(cell).into_iter().filter_map(hazard).eq(board.warnings(cell))) {
             doors.retain(|&door| hazard(door).is_none());
         }
     }
