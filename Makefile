@@ -1,0 +1,56 @@
+# `make BIN=DIR TARGET` uses the binaries in DIR, such as installed ones, and builds nothing.
+ifndef BIN
+BIN := $(or $(CARGO_TARGET_DIR),target)/release
+BUILD := build
+endif
+WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
+PORT = 4000
+
+.PHONY: help build demo test test-official judge-check lint bench play serve osz
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the four binaries
+	@cargo build --release --locked
+
+demo: $(BUILD) ## Show a count, a flag and a won maze
+	@echo '== osu-mania: the objects in a beatmap'
+	@'$(BIN)/osu-mania' < samples/osu-mania/task-sample.in
+	@echo '== fifteen-puzzle: the flag in 128 boards'
+	@'$(BIN)/fifteen-puzzle' < samples/fifteen-puzzle/contest-layout.in
+	@echo '== frog-maze: a 2034x2034 maze with a safe opening'
+	@'$(BIN)/frog-game' --seed 1 -- '$(BIN)/frog-maze'
+
+test: ## Run the tests
+	cargo test --locked
+
+test-official: ## Run the contests' own cases: OFFICIAL=DIR
+	cargo test --locked --test golden -- --ignored
+
+judge-check: ## Build the two judge files with bare rustc, and run the samples: [OLD_RUSTC=PATH]
+	@sh scripts/judge-check.sh
+
+lint: ## Check formatting, types and clippy's lints
+	cargo fmt --check
+	cargo check --locked --all-targets
+	cargo clippy --locked --all-targets -- -D warnings
+
+bench: $(BUILD) ## Measure all three programs
+	cargo bench --locked --bench throughput --bench ratios
+	'$(BIN)/frog-game' --seed 0 --games 2000 -- '$(BIN)/frog-maze'
+
+play: $(BUILD) ## Play a maze over TCP, with a new connection after each loss: ADDR=HOST:PORT
+	@$(WITH_BIN) sh scripts/play.sh
+
+serve: $(BUILD) ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
+	@echo 'frog-game is on 127.0.0.1:$(PORT); Ctrl-C stops it' >&2
+	@$(WITH_BIN) exec socat 'TCP-LISTEN:$(PORT),bind=127.0.0.1,reuseaddr,nodelay,fork' 'EXEC:$(strip frog-game $(GAME)),nofork'
+
+# `value` keeps make from expanding a dollar sign in a file's name.
+unexport MAP AUDIO OUT
+osz: export OSZ_MAP = $(value MAP)
+osz: export OSZ_AUDIO = $(value AUDIO)
+osz: export OSZ_OUT = $(value OUT)
+osz: $(BUILD) ## Pack a chart for osu!: MAP=FILE [AUDIO=FILE] [OUT=FILE]
+	@$(WITH_BIN) sh scripts/osz.sh "$$OSZ_MAP" "$$OSZ_AUDIO" "$$OSZ_OUT"

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Packs the chart $1, and the audio $2 if there is one, into the archive $3: by default, beside the chart.
+set -eu
+fail() { printf 'osz: %s\n' "$1" >&2; exit 1; }
+
+map=$1 audio=$2
+[ -n "$map" ] || { echo 'usage: make osz MAP=FILE [AUDIO=FILE] [OUT=FILE]' >&2; exit 2; }
+[ -f "$map" ] || fail "no such chart: $map"
+[ -z "$audio" ] || [ -f "$audio" ] || fail "no such audio file: $audio"
+command -v zip >/dev/null || fail 'zip is not installed'
+title=$(basename -- "$map")
+title=${title%.*}
+out=${3:-$(dirname -- "$map")/$title.osz}
+case $out in *.osz) ;; *) fail "the archive's name must end in .osz: $out" ;; esac
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir "$work/files"
+osu-mania --osu <"$map" >"$work/beatmap"
+song=
+if [ -n "$audio" ]; then
+    song=$(basename -- "$audio")
+    case $song in *.osu) fail "the audio file is a beatmap: $audio" ;; esac
+    cp -- "$audio" "$work/files/$song"
+fi
+TITLE=$title SONG=$song awk '
+    /^Title:/ { $0 = "Title:" ENVIRON["TITLE"] }
+    { print }
+    $0 == "[General]" && ENVIRON["SONG"] != "" { print "AudioFilename: " ENVIRON["SONG"] }
+' "$work/beatmap" >"$work/files/${title:-chart}.osu"
+(cd "$work/files" && zip -qr ../archive.zip .)
+cat "$work/archive.zip" >"$out"
+printf '%s\n' "$out"

@@ -1,0 +1,170 @@
+mod common;
+#[allow(dead_code)]
+#[path = "../src/bin/fifteen-puzzle.rs"]
+mod program;
+
+use common::puzzles::{self, Tiles, contest_layout, grid};
+use common::text::{damage, forms, pieces};
+use common::{refuses, run};
+use fastrand::Rng;
+use itertools::Itertools;
+use predicates::str::contains;
+use program::{official, reader};
+use std::io::Read;
+
+const GOAL: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n";
+
+fn solvable(source: impl Read, fast: bool) -> Result<Vec<bool>, String> {
+    let mut found = Vec::new();
+    reader::for_each_board(
+        source,
+        |text, index| official::board(text, index).filter(|_| fast),
+        |board| found.push(board.solvable()),
+    )?;
+    Ok(found)
+}
+
+fn flag(bits: impl Iterator<Item = bool>) -> String {
+    let digit = |bits: &[bool]| format!("{:x}", bits.iter().rev().fold(0, |digit, &bit| 2 * digit + u8::from(bit)));
+    format!("SharifCTF{{{:0>32}}}\n", bits.collect_vec().chunks(4).rev().map(digit).join(""))
+}
+
+fn line(tiles: &[u8], separator: &str, blank: &str) -> String {
+    tiles.iter().map(|&tile| if tile == 0 { blank.into() } else { tile.to_string() }).join(separator)
+}
+
+#[test]
+fn both_paths_know_slid_boards_from_swapped_ones() {
+    let (boards, expected) = puzzles::random(&mut Rng::with_seed(1), 6000);
+    for fast in [false, true] {
+        assert_eq!(solvable(contest_layout(&boards).as_bytes(), fast).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_contest_layout_takes_the_fast_path() {
+    let text = contest_layout(&puzzles::random(&mut Rng::with_seed(2), 128).0);
+    let rest = (0..128).try_fold(text.as_bytes(), |rest, index| Some(official::board(rest, index)?.1));
+    assert_eq!(rest, Some(&[][..]));
+}
+
+#[test]
+fn the_flag_is_the_complement_unless_as_stated() {
+    for len in [1, 2, 5, 127, 128, 129, 132, 133, 1000] {
+        let (boards, expected) = puzzles::random(&mut Rng::with_seed(len as u64), len);
+        let note = if len == 128 {
+            String::new()
+        } else {
+            format!("fifteen-puzzle: note: the contest has 128 boards, this input {len}\n")
+        };
+        let text = contest_layout(&boards);
+        run("fifteen-puzzle", &text).success().stdout(flag(expected.iter().map(|&solvable| !solvable))).stderr(note);
+        run("fifteen-puzzle --as-stated", &text).success().stdout(flag(expected.into_iter()));
+    }
+}
+
+#[test]
+fn every_layout_and_saved_form_gives_the_clean_answer() {
+    let (boards, expected) = puzzles::random(&mut Rng::with_seed(3), 9);
+    let each = |draw: &dyn Fn(&Tiles) -> String| boards.iter().map(draw).join("");
+    let mut layouts = vec![contest_layout(&boards), contest_layout(&boards).to_uppercase(), each(&grid)];
+    layouts.push(each(&|tiles| grid(tiles) + "+--+--+--+--+\n"));
+    for (separator, blank) in
+        [" ", "\t", ",", ", ", ";"].into_iter().cartesian_product(["0", "16", "x", "X", "_", "'x'"])
+    {
+        for (width, (open, close)) in
+            [4, 16].into_iter().cartesian_product([("", ""), ("[", "],"), ("(", ")"), ("{", "}")])
+        {
+            layouts.push(each(&|tiles| {
+                tiles.chunks(width).map(|row| format!("{open}{}{close}\n", line(row, separator, blank))).join("")
+            }));
+        }
+    }
+    for layout in layouts {
+        for (name, bytes) in forms(&layout).into_iter().chain(forms(&format!("9\n{layout}"))) {
+            assert_eq!(solvable(pieces(&bytes, 400), true).as_ref(), Ok(&expected), "{name} of\n{layout}");
+        }
+    }
+}
+
+#[test]
+fn any_byte_anywhere_gives_one_result_on_both_paths() {
+    let clean = contest_layout(&puzzles::random(&mut Rng::with_seed(4), 2).0);
+    for (at, byte) in (0..clean.len()).cartesian_product(0..=255) {
+        let mut text = clean.clone().into_bytes();
+        text[at] = byte;
+        let result = solvable(&text[..], true);
+        assert_eq!(result, solvable(&text[..], false), "byte {byte} at {at}");
+        assert!(result.ok().is_none_or(|boards| boards.len() == 2), "a board vanished: byte {byte} at {at}");
+    }
+}
+
+#[test]
+fn damaged_input_gives_one_result_on_both_paths_and_every_split() {
+    let mut refused = 0;
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut text = contest_layout(&puzzles::random(rng, 1 + seed as usize % 13).0).into_bytes();
+        damage(rng, &mut text);
+        let expected = solvable(&text[..], false);
+        for most in [3, 500, usize::MAX] {
+            assert_eq!(solvable(pieces(&text, most), true), expected, "seed {seed}");
+        }
+        refused += usize::from(expected.is_err());
+    }
+    assert!((500..1900).contains(&refused), "damage should give both answers and errors: {refused}");
+}
+
+#[test]
+fn no_typo_turns_the_first_board_into_a_title() {
+    for first in [GOAL.to_owned(), "1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n".into()] {
+        let typos = ["1O", "lO", "ten", "", "10 and"].map(|typo| first.replace("10", typo));
+        for damaged in typos.into_iter().chain([first.replacen('1', "one", 1), first.replace('\n', " row\n")]) {
+            refuses("fifteen-puzzle", damaged + &first, "line");
+        }
+    }
+}
+
+#[test]
+fn errors_name_the_line_and_the_board() {
+    let goal: Tiles = std::array::from_fn(|i| (i as u8 + 1) % 16);
+    let labelled = |label: &str| format!("Puzzle for bit {label}:\n{}\n\n", grid(&goal));
+    for (input, cause) in [
+        (GOAL.replace("15", "14"), "line 1, board 0: tile 14 is repeated"),
+        (GOAL.replace("15", "x"), "line 1, board 0: the blank is repeated"),
+        (GOAL.to_owned() + &GOAL.replace("15", "17"), "line 2, board 1: \"17\" is not a tile"),
+        (GOAL.replace("15", "-15"), "line 1, board 0: \"-15\" is not a tile"),
+        (GOAL.replace("10", "1O"), "line 1, board 0: \"1O\" is not a tile"),
+        (format!("1 {GOAL}"), "line 1, board 0: a row has 4 or 16 tiles, but this one has 17"),
+        ("1 2 3 4\n5 6 7\n".into(), "line 2, board 0: a row has 4 or 16 tiles, but this one has 3"),
+        (format!("{GOAL}1\n"), "line 2, board 1: a row has 4 or 16 tiles, but this one has 1"),
+        (format!("1\n1\n{GOAL}"), "line 2, board 0: a row has 4 or 16 tiles, but this one has 1"),
+        (format!("{GOAL}The end\n"), "line 2, board 1: a row has 4 or 16 tiles"),
+        (format!("1 2 3 4\n{GOAL}"), "line 2, board 0: a row of 16 comes while the board is unfinished"),
+        (format!("{GOAL}\n1 2 3 4\n5 6 7 8\n"), "line 3, board 1: the board is unfinished, with 8 of 16 tiles"),
+        (labelled("0") + "Puzzle for bit 1:\n", "line 12, board 1: the board is unfinished, with 0 of 16 tiles"),
+        (format!("1 2 3 4\n{}", labelled("0")), "line 2, board 0: a label comes while the board is unfinished"),
+        (labelled("1"), "line 1, board 0: labels must run 0, 1, 2"),
+        (labelled(""), "line 1, board 0: labels must run 0, 1, 2"),
+        (labelled("18446744073709551616"), "line 1, board 0: labels must run 0, 1, 2"),
+        (labelled("0") + &labelled("1") + &labelled("1"), "line 23, board 2: labels must run 0, 1, 2"),
+        (format!("\n2\n{GOAL}"), "line 2: the board count is 2, but the input has 1"),
+        ("0\n".into(), "it has no boards"),
+    ] {
+        refuses("fifteen-puzzle", input, cause);
+    }
+}
+
+#[test]
+fn explain_shows_the_working() {
+    let input = format!("{GOAL}15 14 13 12 11 0 10 9 8 7 6 5 4 3 2 1\n");
+    for (flags, [a, b]) in [("", [0, 1]), ("--as-stated", [1, 0])] {
+        run(&format!("fifteen-puzzle --explain {flags}"), &input)
+            .success()
+            .stdout(flag([a == 1, b == 1].into_iter()))
+            .stderr(contains(format!(
+                "board 0: inversions 0, blank in row 4 from the top, solvable, bit {a}\n\
+             board 1: inversions 105, blank in row 2 from the top, unsolvable, bit {b}\n"
+            )));
+    }
+}

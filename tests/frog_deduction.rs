@@ -1,0 +1,285 @@
+//! The client's knowledge and plans, with no wire between them and the true board.
+
+#[allow(dead_code)]
+#[path = "../src/bin/frog-maze.rs"]
+mod program;
+#[allow(dead_code)]
+#[path = "../src/interactor/board.rs"]
+mod truth;
+
+use fastrand::Rng;
+use itertools::{Itertools, iproduct};
+use program::grid::{Board, Cell, Content, Warnings};
+use program::knowledge::{Beliefs, Knowledge, Status};
+use program::planning::{Plan, Planner};
+use std::collections::{HashMap, HashSet};
+use truth::{Hazard, Layout};
+
+/// A whole board, open to view.
+struct World {
+    board: Board,
+    hazards: HashMap<Cell, Content>,
+}
+
+fn cell(row: i32, column: i32) -> Cell {
+    Cell { row, column }
+}
+
+fn cells(board: Board) -> impl Iterator<Item = Cell> {
+    iproduct!(0..=board.start.row, 0..=board.start.row).map(|(row, column)| cell(row, column))
+}
+
+impl World {
+    fn dealt(seed: u64, size: i32, layout: Layout) -> Self {
+        let dealt = truth::Board::new(seed, size.into(), layout);
+        let board = Board { start: cell(size - 1, 0), flag: cell(dealt.flag.0 as i32, dealt.flag.1 as i32) };
+        let content = |hazard| if hazard == Hazard::Frog { Content::Frog } else { Content::Nebula };
+        let hazards =
+            cells(board).filter_map(|at| Some((at, content(dealt.hazard((at.row.into(), at.column.into()))?))));
+        Self { board, hazards: hazards.collect() }
+    }
+
+    /// `F` is a frog and `N` a nebula. The flag is in the top right corner.
+    fn drawn(size: i32, (top, left): (i32, i32), picture: &[&str]) -> Self {
+        let marks = (top..)
+            .zip(picture)
+            .flat_map(|(row, text)| (left..).zip(text.chars()).map(move |(column, mark)| (cell(row, column), mark)));
+        let hazards = marks.filter(|(_, mark)| "FN".contains(*mark));
+        let hazards = hazards.map(|(at, mark)| (at, if mark == 'F' { Content::Frog } else { Content::Nebula }));
+        Self { board: Board { start: cell(size - 1, 0), flag: cell(0, size - 1) }, hazards: hazards.collect() }
+    }
+
+    fn warnings(&self, at: Cell) -> Warnings {
+        let mut warnings = Warnings::default();
+        at.neighbours()
+            .iter()
+            .filter_map(|next| self.hazards.get(next))
+            .for_each(|&hazard| warnings.push(hazard).unwrap());
+        warnings
+    }
+
+    /// Returns how many unvisited cells are decided.
+    fn check(&self, known: &Knowledge) -> usize {
+        let decided = cells(self.board).filter(|&at| matches!(known.status(at), Status::Safe | Status::Hazard));
+        decided.inspect(|&at| assert_eq!(known.is_safe(at), !self.hazards.contains_key(&at), "at {at}")).count()
+    }
+
+    fn play(&self) -> Game {
+        let (mut beliefs, mut planner, mut at) = (Beliefs::new(self.board), Planner::default(), self.board.start);
+        let mut game = Game { end: End::Won, guesses: Vec::new(), round_trips: 0, trusted: false };
+        beliefs.hear(at, self.warnings(at)).unwrap();
+        loop {
+            game.round_trips += 1;
+            assert!(game.round_trips < 5000, "the planner goes round in circles");
+            game.trusted |= beliefs.in_force().block_rule;
+            let (walk, wins) = match planner.plan(&beliefs, at) {
+                Plan::Explore(walk) => (walk, false),
+                Plan::Win(walk) => (walk, true),
+                Plan::WalledOff => return Game { end: End::WalledOff, ..game },
+            };
+            let unproven = walk.iter().filter(|&&step| step != at && !beliefs.in_force().is_safe(step));
+            game.guesses.extend(unproven);
+            for &step in &walk {
+                assert!(at.distance(step) == 1 && self.board.contains(step));
+                beliefs.hear(at, self.warnings(at)).unwrap();
+                at = step;
+                if self.hazards.contains_key(&at) {
+                    return Game { end: End::Died(at), ..game };
+                }
+            }
+            if wins {
+                assert!(walk.contains(&self.board.flag) && at == self.board.start);
+                return game;
+            }
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+enum End {
+    Won,
+    Died(Cell),
+    WalledOff,
+}
+
+struct Game {
+    end: End,
+    guesses: Vec<Cell>,
+    round_trips: usize,
+    trusted: bool,
+}
+
+/// Hears the cells marked `o` in a picture whose corner is (3, 3). Cells marked `+` must then
+/// be proven safe, and `F` and `N` located. `?`, `f` and `n` must stay unknown.
+fn deduces(block_rule: bool, picture: &[&str]) {
+    let upper = picture.iter().map(|row| row.to_uppercase()).collect_vec();
+    let world = World::drawn(30, (3, 3), &upper.iter().map(String::as_str).collect_vec());
+    let marks = (3..)
+        .zip(picture)
+        .flat_map(|(row, text)| (3..).zip(text.chars()).map(move |(column, mark)| (cell(row, column), mark)));
+    let visits = marks.clone().filter(|&(_, mark)| mark == 'o').map(|(at, _)| at).collect_vec();
+    for order in visits.iter().permutations(visits.len()) {
+        let mut known = Knowledge::new(world.board, block_rule);
+        order.iter().for_each(|&&at| known.hear(at, world.warnings(at)).unwrap());
+        for (at, mark) in marks.clone() {
+            let expected = match mark {
+                '+' => Status::Safe,
+                'F' | 'N' => Status::Hazard,
+                '?' | 'f' | 'n' => Status::Unknown,
+                'o' => Status::Visited { warnings: world.warnings(at).count() },
+                _ => continue,
+            };
+            assert_eq!(known.status(at), expected, "at {at} of {picture:#?}, after {order:?}");
+        }
+    }
+}
+
+#[test]
+fn local_deductions() {
+    // Silence; as many warnings as unknown cells; a located hazard explains a warning.
+    deduces(false, &["?+?", "+o+", "?+?"]);
+    deduces(false, &[" F ", "NoF", " F "]);
+    deduces(false, &[" F + ", "FoFo+", " F + "]);
+    // Overlapping pairs: by their counts, and by their kinds.
+    deduces(false, &[" +  ", "+of ", " ?oF", "  F "]);
+    deduces(false, &[" ?  ", "fo+ ", " +o?", "  n "]);
+    // Two warnings of one kind decide nothing.
+    deduces(false, &[" ?  ", "fo? ", " ?o?", "  f "]);
+}
+
+#[test]
+fn deductions_by_the_block_rule() {
+    // A warning inside one block clears the rest of it. Eight empty cells locate the ninth.
+    deduces(true, &["+f+", "?o?", "+?+"]);
+    deduces(true, &["+o+", "oo+", "o+F"]);
+    // Two warnings cannot both come from one block.
+    deduces(true, &["++f+++", "+?oF++", "++?+++"]);
+}
+
+#[test]
+fn no_deduction_is_false() {
+    let layouts =
+        [Layout::Blocks, Layout::Scatter(0.03), Layout::Scatter(0.11), Layout::Scatter(0.3), Layout::Scatter(0.6)];
+    for (seed, layout) in iproduct!(0..200, layouts) {
+        let world = World::dealt(seed, 3 + seed as i32 % 15, layout);
+        let mut visits = cells(world.board).filter(|at| !world.hazards.contains_key(at)).collect_vec();
+        Rng::with_seed(seed).shuffle(&mut visits);
+        for block_rule in [false, true].into_iter().filter(|&rule| !rule || layout == Layout::Blocks) {
+            let mut known = Knowledge::new(world.board, block_rule);
+            for some in visits.chunks(8) {
+                some.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
+                world.check(&known);
+            }
+            if layout == Layout::Blocks && world.board.start.row > 2 {
+                assert_eq!(world.check(&known), world.hazards.len(), "seed {seed}: a full survey locates every hazard");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_survey_agrees_with_each_cell() {
+    for seed in 0..60 {
+        let (world, rng) = (World::dealt(seed, 14 + seed as i32 % 3, Layout::Blocks), &mut Rng::with_seed(seed));
+        let mut known = Knowledge::new(world.board, seed % 2 == 0);
+        for at in cells(world.board).filter(|at| !world.hazards.contains_key(at) && rng.u8(..6) == 0) {
+            known.hear(at, world.warnings(at)).unwrap();
+        }
+        for corner in iproduct!(-6..10, -6..10).map(|(row, column)| cell(row, column)) {
+            let set = |has: fn(Status) -> bool| {
+                (0..121).map(|i| u128::from(has(known.status(corner.offset(i / 11, i % 11)))) << i).sum::<u128>()
+            };
+            let visited = set(|status| matches!(status, Status::Visited { .. }));
+            assert_eq!(
+                known.survey::<11>(corner),
+                [visited | set(|s| s == Status::Safe), set(|s| s == Status::Unknown), visited]
+            );
+        }
+    }
+}
+
+#[test]
+fn the_rule_is_trusted_on_evidence_and_dropped_for_good() {
+    let mut world = World::dealt(1, 30, Layout::Blocks);
+    let extra = [cell(25, 25), cell(24, 24)].into_iter().find(|at| !world.hazards.contains_key(at)).unwrap();
+    world.hazards.insert(extra, Content::Frog);
+    let mut beliefs = Beliefs::new(world.board);
+    let mut phases = Vec::new();
+    for at in cells(world.board).filter(|at| !world.hazards.contains_key(at)) {
+        beliefs.hear(at, world.warnings(at)).unwrap();
+        phases.push((beliefs.in_force().block_rule, at.row));
+    }
+    let phases = phases.into_iter().dedup_by(|a, b| a.0 == b.0).collect_vec();
+    assert!(matches!(phases[..], [(false, 0), (true, 2..=5), (false, 23..=27)]), "{phases:?}");
+    assert_eq!(world.check(beliefs.in_force()), world.hazards.len());
+}
+
+#[test]
+fn the_rule_is_contradicted_by_an_empty_block_unless_an_end_is_in_it() {
+    let world = World::drawn(9, (0, 0), &[]);
+    for (corner, fits) in [(cell(3, 3), false), (cell(6, 0), true), (cell(0, 6), true)] {
+        let mut known = Knowledge::new(world.board, true);
+        let heard = iproduct!(0..3, 0..3)
+            .try_for_each(|(down, right)| known.hear(corner.offset(down, right), Warnings::default()));
+        assert_eq!(heard.is_ok(), fits, "{corner}");
+    }
+}
+
+#[test]
+fn only_guesses_kill_and_scattered_boards_are_not_trusted() {
+    for (seed, layout) in iproduct!(0..150, [Layout::Blocks, Layout::Scatter(0.11), Layout::Scatter(0.2)]) {
+        let game = World::dealt(seed, 60, layout).play();
+        if let End::Died(at) = game.end {
+            assert_eq!(game.guesses.last(), Some(&at), "seed {seed}");
+        }
+        assert!(layout == Layout::Blocks || !game.trusted, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_walled_off_flag_is_given_up_without_searching_the_board() {
+    for wall in [&["F.", ".F"][..], &["F....", ".F...", "..F..", "...F.", "....F"]] {
+        let game = World::drawn(400, (0, 400 - wall.len() as i32), wall).play();
+        assert_eq!((game.end, game.guesses), (End::WalledOff, vec![]));
+        assert!(game.round_trips < 1000, "{} round trips", game.round_trips);
+    }
+}
+
+#[test]
+fn a_dead_end_is_left_for_the_proven_way_round() {
+    let mut world = World::drawn(60, (0, 0), &[]);
+    world.hazards.extend((0..25).flat_map(|i| [cell(15, 20 + i), cell(15 + i, 44)]).map(|at| (at, Content::Frog)));
+    let game = world.play();
+    assert_eq!((game.end, game.guesses), (End::Won, vec![]));
+}
+
+#[test]
+fn a_guess_takes_the_least_risk() {
+    // One warning among four cells, and two among four.
+    let world = World::drawn(30, (3, 3), &[".F...F.", ".....", ".....F."]);
+    let mut beliefs = Beliefs::new(world.board);
+    [cell(4, 4), cell(4, 8)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
+    // Empty blocks then end the rule.
+    iproduct!(12..15, 12..15).for_each(|(row, column)| beliefs.hear(cell(row, column), Warnings::default()).unwrap());
+    assert_eq!(
+        [cell(4, 3), cell(3, 4), cell(4, 9), cell(5, 8), cell(3, 3)].map(|at| beliefs.risk(at)),
+        [0.25, 0.25, 0.5, 0.5, 0.0]
+    );
+}
+
+/// The opening coin flip is not the only forced loss on the real layout.
+#[test]
+fn two_lawful_boards_sound_alike_and_share_no_safe_way_on() {
+    let worlds = [["....", ".F..", "....", "...F"], ["F...", "....", "..F.", "...."]]
+        .map(|picture| World::drawn(9, (5, 0), &picture));
+    let heard: HashSet<_> =
+        iproduct!(0..3, 0..3).filter(|(up, right)| up + right < 3).map(|(up, right)| cell(8 - up, right)).collect();
+    for &at in &heard {
+        assert!(worlds.iter().all(|world| !world.hazards.contains_key(&at)));
+        assert!(worlds[0].warnings(at).iter().eq(worlds[1].warnings(at).iter()));
+        for door in at.neighbours().into_iter().filter(|door| worlds[0].board.contains(*door) && !heard.contains(door))
+        {
+            assert!(worlds.iter().any(|world| world.hazards.contains_key(&door)), "{door} is safe on both");
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The client as a process: against the game, and against scripts of games that misbehave.
+
+mod common;
+#[allow(dead_code)]
+#[path = "../src/bin/frog-maze.rs"]
+mod program;
+
+use common::text::pieces;
+use common::{bin_dir, command, has, run, scratch, stderr, stdout};
+use itertools::Itertools;
+use predicates::prelude::*;
+use predicates::str::{contains, ends_with, starts_with};
+use program::Stop;
+use program::protocol::Game;
+use std::fs;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+const FLAG: &str = "buckeye{there_and_back_again}";
+/// A board of size 2, up to the walk that wins it.
+const OPENING: &str = "0 1\n[1 0]\n[1 0]\n[1 0]\n";
+const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
+
+/// The game's replies and the client's moves.
+fn record(options: &str) -> (String, String) {
+    let folder = scratch(&options.replace(' ', ""));
+    let client = ["--", "sh", "-c", "tee replies | frog-maze | tee moves"];
+    command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
+    (fs::read_to_string(folder.join("replies")).unwrap(), fs::read_to_string(folder.join("moves")).unwrap())
+}
+
+/// The number after `name` in the report of many games.
+fn figure(report: &str, name: &str) -> f64 {
+    report.split_once(&format!("{name}: ")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_win_ends_with_a_summary_and_the_flag_alone() {
+    let run = run("frog-game --seed 1 --flag flag{é_x} -- frog-maze", "").success().stdout(ends_with("status: 0\n"));
+    let (moves, round_trips) = stdout(&run).split(", ").skip(2).take(2).map(String::from).collect_tuple().unwrap();
+    run.stderr(format!("frog-maze: won in {moves} and {round_trips}\nflag{{é_x}}\n"));
+}
+
+#[test]
+fn the_counts_hold_on_the_real_board() {
+    let report = stdout(&run("frog-game --seed 0 --games 24 -- frog-maze", "").success());
+    assert!(figure(&report, "round trips per D") <= 0.55 && figure(&report, "moves per D") <= 6.0, "{report}");
+    assert_eq!(figure(&report, "avoidable losses"), 0.0);
+}
+
+#[test]
+fn no_loss_is_avoidable_at_any_small_size() {
+    for size in 2..=15 {
+        run(&format!("frog-game --seed 0 --games 60 --size {size} -- frog-maze"), "")
+            .success()
+            .stdout(contains("avoidable losses: 0\n"));
+    }
+}
+
+#[test]
+fn scattered_boards_are_mostly_won() {
+    for (density, least) in [("1/9", 0.8), ("0.03", 0.93)] {
+        let report = stdout(
+            &run(&format!("frog-game --seed 0 --games 200 --size 100 --scatter {density} -- frog-maze"), "").success(),
+        );
+        assert!(figure(&report, "wins") >= least * 200.0 && figure(&report, "avoidable losses") == 0.0, "{report}");
+    }
+}
+
+#[test]
+fn a_walk_home_longer_than_the_pipes_does_not_deadlock() {
+    run("frog-game --seed 1 --size 30000 -- frog-maze", "").success();
+}
+
+#[test]
+fn the_moves_do_not_depend_on_the_pieces() {
+    let games =
+        ["whole", "line", "byte", "random"].map(|pieces| record(&format!("--seed 1 --size 30 --pieces {pieces}")));
+    assert!(games.iter().all_equal());
+}
+
+#[test]
+fn the_moves_do_not_depend_on_the_dialect() {
+    let (replies, moves) = record("--seed 1 --size 150");
+    let (flag, start, rest) = replies.splitn(3, '\n').collect_tuple().unwrap();
+    let (middle, end) = rest.split_at(rest.find("buckeye").unwrap());
+    let dialects = [
+        replies.clone(),
+        replies.replace('\n', "\r\n"),
+        replies.replace("flag found\n", ""),
+        format!("== proof-of-work: disabled ==\n\n7 7\n[frog]\nsomething happened\n{replies}"),
+        format!("{flag}\n{start}\nribbit\ndust\n{rest}"),
+        format!("{flag}\n{start}\n{}{end}", middle.replace('[', "w\r\nd\r\n[")),
+        format!("{flag}\n{start}\n{}{end}", middle.replace('\n', "s\r\n\r\n")),
+    ];
+    for (dialect, most) in dialects.iter().cartesian_product([1, 7, usize::MAX]) {
+        let mut sent = Vec::new();
+        assert_eq!(program::play(&mut Game::new(pieces(dialect.as_bytes(), most), &mut sent), false), Ok(FLAG.into()));
+        assert_eq!(String::from_utf8(sent).unwrap(), moves);
+    }
+}
+
+#[test]
+fn no_move_follows_the_winning_one() {
+    run("frog-maze", format!("{OPENING}{WALK}flag{{x}}\n")).success().stdout("a\na\nw\nd\na\ns\n");
+    run("frog-maze", "0 0\n[0 0]\n[0 0]\nflag found\nflag{x}\n").success().stdout("a\n");
+}
+
+#[test]
+fn a_broken_game_is_told_apart_from_a_lost_one() {
+    for (replies, expected, came) in [
+        (String::new(), "the flag's ROW COL and the start position", "the end of the stream"),
+        ("hello\n".repeat(20_000), "the flag's ROW COL and the start position", "10000 other lines"),
+        ("[8 0]\n".into(), "the flag's ROW COL before the start position", "\"[8 0]\""),
+        ("0 1\n[8 1]\n".into(), "a start in the bottom left corner", "\"[8 1]\""),
+        ("0 0\n[-1 0]\n".into(), "a start in the bottom left corner", "\"[-1 0]\""),
+        ("0 9\n[8 0]\n".into(), "a flag on the board of size 9", "0 9"),
+        ("-1 5\n[8 0]\n".into(), "a flag on the board of size 9", "-1 5"),
+        ("0 1\n[100000 0]\n".into(), "a board of at most 100000 cells a side", "\"[100000 0]\""),
+        ("0 1\n[99999 0]\n".into(), "position [99999 0]", "the end of the stream"),
+        (format!("{OPENING}[1 1]\n"), "position [0 0]", "\"[1 1]\""),
+        (format!("{OPENING}croak\n"), "position [0 0]", "\"croak\""),
+        (format!("{OPENING}\x1b[2J\x07\u{9b}\n"), "position [0 0]", r#""\u{1b}[2J\u{7}\u{9b}""#),
+        (format!("{OPENING}[0 "), "position [0 0]", "\"[0\" and the end of the stream"),
+        (format!("{OPENING}{}", " ".repeat(4097)), "position [0 0]", "a line of over 4096 bytes"),
+        (format!("{OPENING}{}\n", " ".repeat(4096)), "position [0 0]", "the end of the stream"),
+        (format!("{OPENING}{}", "\n".repeat(20_000)), "position [0 0]", "10000 other lines"),
+        (format!("{OPENING}{}", "dust\n".repeat(5)), "position [0 0]", "a fifth warning"),
+        (format!("{OPENING}{WALK}"), "the flag text", "the end of the stream"),
+        (format!("{OPENING}{WALK}[1 0]\n"), "the flag text", "\"[1 0]\""),
+        ("0 8\n[8 0]\n[8 0]\ndust\ndust\ndust\n[8 0]\n".into(), "warnings that fit the earlier ones", "3 at [8 0]"),
+    ] {
+        run("frog-maze", replies).code(1).stderr(format!("frog-maze: expected {expected}, got {came}\n"));
+    }
+}
+
+#[test]
+fn a_cell_that_changes_its_warnings_is_a_broken_game() {
+    let (replies, _) = record("--seed 1 --size 31");
+    let (opening, rest) = replies.split_at(replies.match_indices('[').nth(3).unwrap().0);
+    run("frog-maze", format!("{opening}dust\n{rest}"))
+        .code(1)
+        .stderr(contains("warnings that fit the earlier ones, got 1 at [30 0]"));
+}
+
+#[test]
+fn the_flag_text_is_escaped() {
+    run("frog-maze", format!("{OPENING}{WALK}a\x1b]0;b\x07\n")).success().stderr(ends_with("\na\\u{1b}]0;b\\u{7}\n"));
+}
+
+#[test]
+fn a_death_is_status_3_even_through_a_closed_pipe() {
+    for last_words in ["slurp", "ribbity!", "the frog...", "everything is light", "it is crushing", "intense heat"] {
+        let replies = format!("{OPENING}[0 0]\nsomething happened: {last_words}\ntry again!\n");
+        run("frog-maze", replies).code(3).stderr(contains(last_words).and(contains("a new connection")));
+    }
+    /// Takes the opening bumps, then is gone.
+    struct Closing(bool);
+    impl Write for Closing {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            if std::mem::replace(&mut self.0, true) { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(bytes.len()) }
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let play = |replies: String| program::play(&mut Game::new(replies.as_bytes(), Closing(false)), false);
+    assert!(matches!(play(format!("{OPENING}something happened: slurp\n")), Err(Stop::Lost(_))));
+    assert_eq!(
+        play(format!("{OPENING}{WALK}")),
+        Err(Stop::Protocol("expected the game to take moves, got broken pipe".into()))
+    );
+}
+
+#[test]
+fn a_walled_off_flag_is_status_3() {
+    run("frog-game --seed 1 --size 9 --scatter 1 -- frog-maze", "")
+        .code(3)
+        .stdout(ends_with("status: 3\n"))
+        .stderr(contains("walled off"));
+}
+
+#[test]
+fn silence_ends_at_the_timeout() {
+    let mut client = Command::new(bin_dir().join("frog-maze"));
+    let client = client.arg("--timeout=0.3").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut client = client.spawn().unwrap();
+    let mut replies = client.stdin.take().unwrap();
+    // Closing the pipe in the end keeps a broken watchdog from hanging the test.
+    std::thread::spawn(move || {
+        replies.write_all(OPENING.as_bytes()).map(|()| std::thread::sleep(common::TIME_LIMIT / 6))
+    });
+    let output = client.wait_with_output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "frog-maze: expected position [0 0], got silence for 300ms\n");
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn the_timeout_is_for_one_silence_and_must_be_positive() {
+    run("frog-game --seed 1 --size 48 --latency 40 -- frog-maze --timeout 1.5", "").success();
+    for value in ["", "0", "-1", "soon", "nan", "1e400"] {
+        run(&format!("frog-maze --timeout {value}"), "").code(2).stderr(contains("--timeout needs"));
+    }
+}
+
+#[test]
+fn the_trace_draws_each_round_trip() {
+    let trace = stderr(&run("frog-game --seed 1 --size 90 -- frog-maze --trace", "").success());
+    let frames = trace.split("round trip ").skip(1).map(|frame| frame.lines().take(21).collect_vec()).collect_vec();
+    assert!(trace.contains(&format!("and {} round trips", frames.len() + 1)));
+    assert_eq!(frames[0][0], "1: at [89 0], moving on local deductions");
+    assert!(frames[0][11].starts_with("# # # # # # # # # # @ "));
+    assert!(frames.iter().all(|frame| frame[1..].iter().all(|row| row.len() == 39) && frame[11].find('@') == Some(20)));
+    let last = frames.last().unwrap();
+    assert!(last[0].ends_with("the block rule") && "?.01XF".chars().all(|symbol| last[1..].concat().contains(symbol)));
+}
+
+#[test]
+fn socat_joins_two_programs() {
+    if has("socat") {
+        for game in ["EXEC:frog-game --seed 1", "EXEC:frog-game --seed 1 --size 99,pty"] {
+            command("socat")
+                .args([game, "EXEC:frog-maze"])
+                .assert()
+                .stderr(starts_with("frog-maze: won").and(contains(FLAG)));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `make demo`, `play`, `serve` and `osz`, run on the binaries under test. Sockets stay on loopback.
+
+mod common;
+
+use assert_cmd::assert::Assert;
+use common::{TIME_LIMIT, bin_dir, command, has, scratch, stdout};
+use predicates::prelude::*;
+use predicates::str::{contains, ends_with};
+use rosu_map::Beatmap;
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+const WINS: &str = "--seed 1 --size 99";
+const LOSES: &str = "--seed 1 --size 99 --scatter 1";
+
+fn make_args(args: &[&str]) -> Vec<String> {
+    ["-s", &format!("BIN={}", bin_dir().display())].iter().chain(args).map(|arg| arg.to_string()).collect()
+}
+
+fn make(args: &[&str]) -> Assert {
+    command("make").args(make_args(args)).assert()
+}
+
+/// Runs `client` on the address of a server that deals `games` in turn. Returns how many it dealt.
+fn deal(games: &[&str], client: impl FnOnce(String) + Send) -> usize {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let (address, mut dealt) = (listener.local_addr().unwrap(), 0);
+    thread::scope(|scope| {
+        let client = scope.spawn(move || client(address.to_string()));
+        while !client.is_finished() {
+            let Ok((socket, _)) = listener.accept() else {
+                thread::sleep(Duration::from_millis(2));
+                continue;
+            };
+            socket.set_nonblocking(false).unwrap();
+            let mut game = Command::new(bin_dir().join("frog-game"));
+            game.args(games[dealt].split(' ')).stdin(OwnedFd::from(socket.try_clone().unwrap()));
+            game.stdout(OwnedFd::from(socket)).stderr(Stdio::null()).status().unwrap();
+            dealt += 1;
+        }
+    });
+    dealt
+}
+
+#[test]
+fn demo_shows_a_count_a_flag_and_a_win() {
+    if has("make") {
+        make(&["demo"])
+            .success()
+            .stdout(contains("\n12\n").and(contains("SharifCTF{")).and(contains("won: ")))
+            .stderr(contains("buckeye{"));
+        make(&[]).success().stdout(contains("make demo").and(contains("make osz")));
+    }
+}
+
+#[test]
+fn the_client_plays_on_a_socket() {
+    let dealt = deal(&["--seed 1"], |address| {
+        let socket = TcpStream::connect(address).unwrap();
+        let mut client = Command::new(bin_dir().join("frog-maze"));
+        let output = client.stdin(OwnedFd::from(socket.try_clone().unwrap())).stdout(OwnedFd::from(socket)).output();
+        Assert::new(output.unwrap()).success().stderr(ends_with("}\n"));
+    });
+    assert_eq!(dealt, 1);
+}
+
+#[test]
+fn play_reconnects_after_a_loss_and_nothing_else() {
+    if has("make") && has("socat") {
+        let play = |games: &[&str], wins: bool, last_words: &str| {
+            deal(games, |address| {
+                let run = make(&["play", &format!("ADDR={address}")]).stderr(contains(last_words));
+                assert_eq!(run.get_output().status.success(), wins);
+            })
+        };
+        assert_eq!(play(&[LOSES, LOSES, WINS, WINS], true, "\nbuckeye{"), 3);
+        assert_eq!(play(&[LOSES; 11], false, "lost ten games"), 10);
+        assert_eq!(play(&["--size 100001", WINS], false, "at most 100000"), 1);
+        make(&["play"]).failure().stderr(contains("ADDR=HOST:PORT"));
+    }
+}
+
+#[test]
+fn play_wins_against_serve() {
+    /// make passes SIGTERM on to socat.
+    struct Server(Child);
+    impl Drop for Server {
+        fn drop(&mut self) {
+            command("sh").args(["-c", "kill $0", &self.0.id().to_string()]).assert().success();
+            self.0.wait().unwrap();
+        }
+    }
+    if has("make") && has("socat") {
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let args = make_args(&["serve", &format!("PORT={}", address.port()), "GAME=--seed 1 --flag served{x}"]);
+        let _server = Server(Command::new("make").args(args).stderr(Stdio::null()).spawn().unwrap());
+        let began = Instant::now();
+        while TcpStream::connect(address).is_err() {
+            assert!(began.elapsed() < TIME_LIMIT, "make serve does not listen");
+            thread::sleep(Duration::from_millis(20));
+        }
+        make(&["play", &format!("ADDR={address}")]).success().stderr(ends_with("\nserved{x}\n"));
+    }
+}
+
+#[test]
+fn osz_packs_the_beatmap_and_the_audio_it_names() {
+    if has("make") && has("zip") && has("unzip") {
+        let folder = scratch("osz files");
+        let [map, audio, archive] =
+            ["Bob's $1 chart.txt", "a song & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.join(name));
+        fs::write(&map, "|-- -|\n| #  |\n| -  |\n").unwrap();
+        fs::write(&audio, "la la").unwrap();
+        let unzip = |flag: &str, members: &[&str]| {
+            stdout(&command("unzip").arg(flag).arg(&archive).args(members).assert().success())
+        };
+        let (map_arg, audio_arg) = (format!("MAP={}", map.display()), format!("AUDIO={}", audio.display()));
+
+        // The second archive replaces the first, so its audio must be gone.
+        for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "a song & more.mp3"), (&["osz", &map_arg], "")] {
+            make(args).success();
+            let beatmap: Beatmap = unzip("-p", &["*.osu"]).parse().unwrap();
+            assert_eq!((&*beatmap.audio_file, &*beatmap.title, beatmap.hit_objects.len()), (song, "Bob's $1 chart", 3));
+            let listing = unzip("-Z1", &[]);
+            assert_eq!(listing.lines().filter(|&name| name != "Bob's $1 chart.osu").collect::<String>(), song);
+        }
+        fs::remove_file(&archive).unwrap();
+        make(&["osz", &map_arg, "AUDIO=missing.mp3"]).failure().stderr(contains("no such audio file"));
+        fs::write(&map, "|#|\n").unwrap();
+        make(&["osz", &map_arg]).failure().stderr(contains("no head"));
+        assert!(!archive.exists());
+    }
+}
