@@ -236,10 +236,9 @@ pub mod reader {
             let is_separator = |c: char| c.is_whitespace() || ",;[](){}'\"".contains(c);
             let words: Vec<&str> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
             let heading = self.boards == 0 && self.begun.is_none();
-            let is_rule = text.contains("--") && text.chars().all(|c| "+-| ".contains(c));
             match words[..] {
                 [] => Ok(()),
-                _ if is_rule => Ok(()),
+                _ if text.contains("--") && text.chars().all(|c| "+-| ".contains(c)) => Ok(()),
                 [a, b, c, label] if [a, b, c].join(" ").eq_ignore_ascii_case("puzzle for bit") => {
                     self.read_label(label)
                 }
@@ -271,31 +270,20 @@ pub mod reader {
         }
 
         fn read_row(&mut self, cells: &[&str]) -> Result<(), Fault> {
-            let row = cells.iter().map(|cell| tile(cell)).collect::<Result<Vec<_>, _>>();
-            match cells.len() {
-                16 if !self.tiles.is_empty() => {
-                    return Err(format!(
-                        "a row of 16 comes while the board is unfinished, with {} tiles",
-                        self.tiles.len()
-                    ));
+            let (len, before) = (cells.len(), self.tiles.len());
+            if len != 4 && len != 16 {
+                let row = input::quote(&cells.join(" "));
+                return Err(format!("a row has 4 or 16 tiles, but this one has {len}: {row}"));
+            } else if before + len > 16 {
+                return Err(format!("a row of 16 comes while the board is unfinished, with {before} tiles"));
+            }
+            self.begun.get_or_insert(self.line);
+            for cell in cells {
+                match tile(cell)? {
+                    BLANK if self.tiles.contains(&BLANK) => return Err("the blank is repeated".into()),
+                    tile if self.tiles.contains(&tile) => return Err(format!("tile {cell} is repeated")),
+                    tile => self.tiles.push(tile),
                 }
-                4 | 16 => self.begun.get_or_insert(self.line),
-                len => {
-                    return Err(format!(
-                        "a row has 4 or 16 tiles, but this one has {len}: {}",
-                        input::quote(&cells.join(" "))
-                    ));
-                }
-            };
-            for (tile, cell) in row?.into_iter().zip(cells) {
-                if self.tiles.contains(&tile) {
-                    return Err(if tile == BLANK {
-                        "the blank is repeated".into()
-                    } else {
-                        format!("tile {cell} is repeated")
-                    });
-                }
-                self.tiles.push(tile);
             }
             Ok(())
         }

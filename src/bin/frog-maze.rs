@@ -34,8 +34,8 @@ Plays BuckeyeCTF 2022's frog-universe: reads the game on stdin and writes moves 
 Usage: socat TCP:HOST:PORT,nodelay EXEC:'frog-maze [OPTIONS]',nofork
        frog-game -- frog-maze [OPTIONS]
 
-On a win, the last line on stderr is the flag. One game in nine is lost at the
-first step, whatever the client does: connect again for a new board.
+On a win, the last line on stderr is the flag. About one game in nine is lost at
+the start, whatever the client does: connect again for a new board.
 
   --timeout SECONDS  give up when the game is silent for this long (default 60)
   --trace            draw the neighbourhood on stderr after each round trip
@@ -100,12 +100,10 @@ pub fn play(game: &mut Game<impl Read, impl Write>, trace: bool) -> Result<Strin
         match plan {
             Plan::Explore(walk) => {
                 for (cell, warnings) in game.walk(&walk)? {
-                    beliefs.hear(cell, warnings).map_err(|_| {
-                        Stop::Protocol(format!(
-                            "expected warnings that fit the earlier ones, got {} at {cell}",
-                            warnings.count()
-                        ))
-                    })?;
+                    if beliefs.hear(cell, warnings).is_err() {
+                        let came = format!("{} at {cell}", warnings.count());
+                        return Err(protocol::unexpected("warnings that fit the earlier ones", came));
+                    }
                 }
             }
             Plan::Win(walk) => return game.walk(&walk).and_then(|_| game.prize()),
@@ -409,7 +407,7 @@ pub mod protocol {
         String::from_utf8_lossy(line.trim_ascii()).chars().map(escape).collect()
     }
 
-    fn unexpected(expected: impl fmt::Display, came: impl fmt::Display) -> Stop {
+    pub fn unexpected(expected: impl fmt::Display, came: impl fmt::Display) -> Stop {
         Stop::Protocol(format!("expected {expected}, got {came}"))
     }
 
@@ -959,7 +957,8 @@ mod touring {
         visited: Cells,
     }
 
-    /// `hears` holds a tag and a worth for each unknown neighbour. Tags repeat every 8 cells each way.
+    /// `hears` holds a tag and a worth for each unknown neighbour. A tag is a bit of a `u64`, so cells
+    /// 8 apart share one: at worst, a walk is undervalued.
     #[derive(Clone, Copy)]
     struct Stop {
         bit: Cells,
@@ -985,6 +984,7 @@ mod touring {
         let toll = TOLL * on_offer;
         let steps = window.steps(&stops);
 
+        // Stop 0 is the player's own cell, whose open reply is heard at no cost.
         let mut sweeps = Vec::with_capacity(2 * stops.len());
         sweeps.push(Sweep { stop: 0, before: 0, heard: stops[0].tags(), profit: stops[0].gain(0) });
         for backwards in [false, true] {
@@ -1007,6 +1007,7 @@ mod touring {
             Some((sweep.profit + toll * window.lead(closer), sweep, closer))
         });
         let (_, mut sweep, closer) = endings.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        // Trace the walk backwards, stepping inwards through the rings around each earlier stop.
         let mut walk = vec![closer];
         while sweep.stop != 0 {
             let (before, mut bit) = (&sweeps[sweep.before], stops[sweep.stop].bit);
@@ -1068,6 +1069,7 @@ mod touring {
 
         /// The length of the shortest proven path between each pair of stops.
         fn steps(&self, stops: &[Stop]) -> [[f32; 1 + MAX_STOPS]; 1 + MAX_STOPS] {
+            // Each ring that falls short of a stop adds one step.
             let mut steps = [[0.0; 1 + MAX_STOPS]; 1 + MAX_STOPS];
             for (a, stop) in stops.iter().enumerate() {
                 let targets = stops[..a].iter().fold(0, |bits, stop| bits | stop.bit);

@@ -54,7 +54,7 @@ pub fn has(tool: &str) -> bool {
         assert!(std::env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
         // The harness captures `eprintln!`, but not this.
         let test = std::thread::current();
-        writeln!(std::io::stderr(), "SKIPPED {}: {tool} is missing", test.name().unwrap_or("a test")).unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {tool} is missing", test.name().unwrap_or("a test"));
     }
     found
 }
