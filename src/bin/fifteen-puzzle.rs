@@ -90,26 +90,32 @@ fn solve(as_stated: bool, explain: bool) -> Result<String, Fault> {
 pub mod board {
     use std::fmt;
 
-    /// Tile t is bit t - 1, and the blank is bit 15, so a set of tiles is their union.
-    pub type Tile = u32;
+    /// Tile t is bit t - 1, and the blank is the top bit, so a set of tiles is their union.
+    pub type Tile = u16;
     pub const BLANK: Tile = 1 << 15;
 
-    /// Each tile once, row by row.
-    pub struct Board(pub [Tile; 16]);
+    /// Four tiles side by side, the leftmost in the low bits, so that one operation handles all four.
+    pub type Row = u64;
+    const EACH: Row = 0x0001_0001_0001_0001;
+
+    pub fn row(tiles: &[Tile]) -> Row {
+        tiles.iter().rev().fold(0, |row, &tile| row << 16 | Row::from(tile))
+    }
+
+    /// Holds each tile once.
+    pub struct Board(pub [Row; 4]);
 
     impl Board {
         /// Whether slides reach the usual goal: 1 to 15 in order, then the blank.
         pub fn solvable(&self) -> bool {
-            // `odd` is flipped in one bit for each inversion, and in the blank's bit for each row
-            // from the blank's down. The goal has no inversions and one such row.
-            let (mut seen, mut odd) = (0, 0);
-            for row in self.0.chunks_exact(4) {
-                for &tile in row {
-                    // Negating a bit sets it and all above it: the tiles that should come later.
-                    odd ^= seen & tile.wrapping_neg() & !BLANK;
-                    seen |= tile;
-                }
-                odd ^= seen & BLANK;
+            // One bit of `odd` flips for each inversion, and one for each row from the blank's down.
+            // The goal has no inversions and one such row.
+            let (mut seen, mut odd): (Row, Row) = (0, 0);
+            for row in self.0 {
+                // Multiplying by `EACH` makes running sums: each place gets the set of tiles up to it.
+                seen = (row + (seen >> 48)).wrapping_mul(EACH);
+                let larger = !(row | (row - EACH) | (Row::from(BLANK) * EACH));
+                odd ^= seen & (larger | Row::from(BLANK) << 48);
             }
             odd.count_ones() % 2 == 1
         }
@@ -118,10 +124,10 @@ pub mod board {
     /// The working, as a player would do it on paper.
     impl fmt::Display for Board {
         fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            let larger_before =
-                |i: usize| self.0[..i].iter().filter(|&&tile| tile != BLANK && tile > self.0[i]).count();
+            let tiles: [Tile; 16] = std::array::from_fn(|i| (self.0[i / 4] >> (i % 4 * 16)) as Tile);
+            let larger_before = |i: usize| tiles[..i].iter().filter(|&&tile| tile != BLANK && tile > tiles[i]).count();
             let inversions: usize = (0..16).map(larger_before).sum();
-            let row = self.0.iter().take_while(|&&tile| tile != BLANK).count() / 4 + 1;
+            let row = tiles.iter().take_while(|&&tile| tile != BLANK).count() / 4 + 1;
             let verdict = if self.solvable() { "solvable" } else { "unsolvable" };
             write!(f, "inversions {inversions}, blank in row {row} from the top, {verdict}")
         }
@@ -130,7 +136,7 @@ pub mod board {
 
 /// The fast path: one board in the contest's exact layout.
 pub mod official {
-    use super::board::{BLANK, Board, Tile};
+    use super::board::{BLANK, Board, Row, Tile};
 
     /// A label, four rules, four rows and two empty lines.
     pub const LINES: u64 = 11;
@@ -148,8 +154,8 @@ pub mod official {
         tiles
     };
 
-    const fn key(cell: [u8; 2]) -> usize {
-        u16::from_le_bytes(cell) as usize
+    const fn key(spelling: [u8; 2]) -> usize {
+        u16::from_le_bytes(spelling) as usize
     }
 
     /// Takes board number `index` off the front of `text`, and returns it with the rest.
@@ -162,23 +168,25 @@ pub mod official {
         }
         let text = text[digits..].strip_prefix(b":\n")?;
         let rest = text.get(4 * STRIDE..)?.strip_prefix(b"\n\n")?;
-        let (mut tiles, mut all) = ([0; 16], 0);
-        for row in 0..4 {
-            let cells = text[row * STRIDE..][..STRIDE].strip_prefix(b"+--+--+--+--+\n|")?.strip_suffix(b"\n")?;
+        let (mut rows, mut all) = ([0; 4], 0);
+        for (row, lines) in rows.iter_mut().zip(text[..4 * STRIDE].chunks_exact(STRIDE)) {
+            let cells = lines.strip_prefix(b"+--+--+--+--+\n|")?.strip_suffix(b"\n")?;
             for (column, cell) in cells.chunks_exact(3).enumerate() {
-                let cell = cell.strip_suffix(b"|")?;
-                tiles[4 * row + column] = TILES[key([cell[0], cell[1]])];
-                all |= tiles[4 * row + column];
+                let mut spelling = [0; 2];
+                spelling.copy_from_slice(cell.strip_suffix(b"|")?);
+                *row |= Row::from(TILES[key(spelling)]) << (16 * column);
             }
+            all |= *row;
         }
         // Sixteen cells cover sixteen bits only if each holds a different tile.
-        (digits > 0 && label == index && all == 0xffff).then_some((Board(tiles), rest))
+        let all = (all | all >> 16 | all >> 32 | all >> 48) as Tile;
+        (digits > 0 && label == index && all == !0).then_some((Board(rows), rest))
     }
 }
 
 /// The line reader.
 pub mod reader {
-    use super::board::{BLANK, Board, Tile};
+    use super::board::{BLANK, Board, Tile, row};
     use super::{Fault, input, official};
     use std::io::Read;
 
@@ -226,7 +234,7 @@ pub mod reader {
             if self.tiles.len() < 16 {
                 return Ok(None);
             }
-            let board = Board(std::array::from_fn(|i| self.tiles[i]));
+            let board = Board(std::array::from_fn(|i| row(&self.tiles[4 * i..][..4])));
             self.tiles.clear();
             (self.begun, self.boards) = (None, self.boards + 1);
             Ok(Some(board))
@@ -272,8 +280,8 @@ pub mod reader {
         fn read_row(&mut self, cells: &[&str]) -> Result<(), Fault> {
             let (len, before) = (cells.len(), self.tiles.len());
             if len != 4 && len != 16 {
-                let row = input::quote(&cells.join(" "));
-                return Err(format!("a row has 4 or 16 tiles, but this one has {len}: {row}"));
+                let text = input::quote(&cells.join(" "));
+                return Err(format!("a row has 4 or 16 tiles, but this one has {len}: {text}"));
             } else if before + len > 16 {
                 return Err(format!("a row of 16 comes while the board is unfinished, with {before} tiles"));
             }
