@@ -26,7 +26,9 @@ fn record(options: &str) -> (String, String) {
     let folder = scratch(&options.replace(' ', ""));
     let client = ["--", "sh", "-c", "tee replies | frog-maze | tee moves"];
     command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
-    (fs::read_to_string(folder.join("replies")).unwrap(), fs::read_to_string(folder.join("moves")).unwrap())
+    let [replies, moves] = ["replies", "moves"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    // The client may leave, and take `tee` with it, before the empty line that follows the flag.
+    (replies.trim_end().to_owned() + "\n", moves)
 }
 
 /// The number after `name` in the report of many games.
