@@ -16,7 +16,7 @@ build: ## Build the four binaries
 
 demo: $(BUILD) ## Show a count, a flag and a won maze
 	@echo '== osu-mania: the objects in a beatmap'
-	@'$(BIN)/osu-mania' < samples/osu-mania/task-sample.in
+	@'$(BIN)/osu-mania' < samples/osu-mania/holds-touch-holds-and-taps.in
 	@echo '== fifteen-puzzle: the flag in 128 boards'
 	@'$(BIN)/fifteen-puzzle' < samples/fifteen-puzzle/contest-layout.in
 	@echo '== frog-maze: a 2034x2034 maze with a safe opening'

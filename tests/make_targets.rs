@@ -51,7 +51,7 @@ fn demo_shows_a_count_a_flag_and_a_win() {
     if has("make") {
         make(&["demo"])
             .success()
-            .stdout(contains("\n12\n").and(contains("SharifCTF{")).and(contains("won: ")))
+            .stdout(contains("\n7\n").and(contains("SharifCTF{")).and(contains("won: ")))
             .stderr(contains("buckeye{"));
         make(&[]).success().stdout(contains("make demo").and(contains("make osz")));
     }
