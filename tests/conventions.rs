@@ -53,6 +53,14 @@ fn lines_may_be_4096_bytes_and_no_more() {
 }
 
 #[test]
+fn a_utf16_line_longer_than_the_buffer_is_refused() {
+    for (program, _) in JUDGED {
+        let text = format!("\u{feff}{}", "譜".repeat(200_000));
+        refuses(program, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "longer than 4096 bytes");
+    }
+}
+
+#[test]
 fn an_endless_line_is_refused_at_once() {
     for (program, _) in JUDGED {
         let mut child =

@@ -183,8 +183,9 @@ fn losses_are_judged() {
 #[test]
 fn a_failing_client_is_a_fault() {
     referee("--seed 1", "exit 0").code(1).stdout("").stderr(contains("left in mid-game"));
-    referee("--seed 1", "echo up").code(1).stderr(contains("\"up\""));
+    referee("--seed 1", "echo up; cat >/dev/null").code(1).stderr(contains("\"up\""));
     referee("--seed 1 --timeout 1", "exec sleep 50").code(1).stderr(contains("stalled"));
+    referee("--seed 1 --timeout 1", "cat 3>&1 >/dev/null; exit").code(1).stderr(contains("left a process running"));
     referee("--seed 1 --timeout 1", "exec yes a").code(1).stderr(contains("stalled"));
     referee("--seed 7 --games 2", "exit 1")
         .code(1)

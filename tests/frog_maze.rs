@@ -24,7 +24,7 @@ const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
 /// The game's replies and the client's moves.
 fn record(options: &str) -> (String, String) {
     let folder = scratch(&options.replace(' ', ""));
-    let client = ["--", "sh", "-c", "tee replies | frog-maze | tee moves"];
+    let client = ["--timeout=10", "--", "sh", "-c", "tee replies | frog-maze | tee moves"];
     command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
     let [replies, moves] = ["replies", "moves"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
     // The client may leave, and take `tee` with it, before the empty line that follows the flag.
@@ -215,6 +215,16 @@ fn the_trace_draws_each_round_trip() {
     assert!(frames.iter().all(|frame| frame[1..].iter().all(|row| row.len() == 39) && frame[11].find('@') == Some(20)));
     let last = frames.last().unwrap();
     assert!(last[0].ends_with("the block rule") && "?.01XF".chars().all(|symbol| last[1..].concat().contains(symbol)));
+}
+
+#[test]
+fn a_terminal_gets_a_progress_line() {
+    if has("socat") {
+        let client = "EXEC:frog-game --seed 1 -- frog-maze,pty,stderr";
+        let shown = stdout(&command("socat").args(["-u", client, "STDOUT"]).assert());
+        let progress = "\r\x1b[Kfrog-maze: round trip 1, 3006 cells from the flag";
+        assert!(shown.starts_with(progress) && shown.contains("\r\x1b[Kfrog-maze: won"), "{shown:?}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::board::Board;
 use crate::game::{self, Ending, Record};
 use crate::verdict::{Verdict, judge_death, judge_surrender};
 use crate::wire::{Delivery, Wire};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -13,6 +13,9 @@ use std::time::{Duration, Instant};
 
 /// The status with which a client says that the board beat it.
 pub const LOST: u8 = 3;
+
+/// How long the pipes may stay open after the client is killed.
+const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Outcome {
     pub verdict: Verdict,
@@ -44,6 +47,11 @@ pub fn play(
             }
         }
         child.kill()?;
+        if is_over.recv_timeout(GRACE) == Err(RecvTimeoutError::Timeout) {
+            // A process that the client started still holds the pipes, and nothing else can wake the game.
+            let _ = writeln!(io::stderr(), "frog-game: the client stalled, and left a process running");
+            std::process::exit(1);
+        }
         Ok((child.wait()?, true))
     };
     let (record, watched) = thread::scope(|scope| {
