@@ -126,6 +126,13 @@ fn no_typo_turns_the_first_board_into_a_title() {
 }
 
 #[test]
+fn titles_hold_at_most_eleven_numbers() {
+    let titles = "Saved on 2024-03-01 at 10:30:00\nSets 1, 2, 3, 4 and 5";
+    assert_eq!(solvable(format!("{titles}\n{GOAL}").as_bytes(), true), Ok(vec![true]));
+    refuses("fifteen-puzzle", format!("{titles} of 6\n{GOAL}"), "line 2, board 0");
+}
+
+#[test]
 fn errors_name_the_line_and_the_board() {
     let goal: Tiles = std::array::from_fn(|i| (i as u8 + 1) % 16);
     let labelled = |label: &str| format!("Puzzle for bit {label}:\n{}\n\n", grid(&goal));
@@ -149,6 +156,9 @@ fn errors_name_the_line_and_the_board() {
         (labelled("18446744073709551616"), "line 1, board 0: labels must run 0, 1, 2"),
         (labelled("0") + &labelled("1") + &labelled("1"), "line 23, board 2: labels must run 0, 1, 2"),
         (format!("\n2\n{GOAL}"), "line 2: the board count is 2, but the input has 1"),
+        (format!("{GOAL}1 2 3 --4\n"), "line 2, board 1: \"--4\" is not a tile"),
+        (format!("{GOAL}|  |  |  |  |\n"), "line 2, board 1: the blank is repeated"),
+        (format!("1O\n{GOAL}"), "line 1, board 0: a row has 4 or 16 tiles"),
         ("0\n".into(), "it has no boards"),
     ] {
         refuses("fifteen-puzzle", input, cause);
@@ -157,7 +167,7 @@ fn errors_name_the_line_and_the_board() {
 
 #[test]
 fn explain_shows_the_working() {
-    let input = format!("{GOAL}15 14 13 12 11 0 10 9 8 7 6 5 4 3 2 1\n");
+    let input = format!("{GOAL}15 14 13 12 11 10 9 0 8 7 6 5 4 3 2 1\n");
     for (flags, [a, b]) in [("", [0, 1]), ("--as-stated", [1, 0])] {
         run(&format!("fifteen-puzzle --explain {flags}"), &input)
             .success()

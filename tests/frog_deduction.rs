@@ -178,6 +178,30 @@ fn no_deduction_is_false() {
 }
 
 #[test]
+fn deductions_do_not_depend_on_the_order_of_visits() {
+    for seed in 0..400 {
+        let (world, rng) = (World::dealt(seed, 16, Layout::Scatter(0.35)), &mut Rng::with_seed(seed));
+        let diagonals = cells(world.board).filter(|at| (at.row + at.column) % 2 == 0);
+        let mut visits = diagonals.filter(|at| !world.hazards.contains_key(at)).collect_vec();
+        let mut results = (0..3).map(|_| {
+            let mut known = Knowledge::new(world.board, false);
+            rng.shuffle(&mut visits);
+            visits.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
+            cells(world.board).map(|at| known.status(at)).collect_vec()
+        });
+        assert!(results.all_equal(), "seed {seed}");
+    }
+}
+
+#[test]
+fn leftover_rows_and_columns_are_safe_by_the_rule_alone() {
+    for (block_rule, status) in [(true, Status::Safe), (false, Status::Unknown)] {
+        let known = Knowledge::new(World::drawn(11, (0, 0), &[]).board, block_rule);
+        assert_eq!([cell(9, 4), cell(4, 10), cell(8, 8)].map(|at| known.status(at)), [status, status, Status::Unknown]);
+    }
+}
+
+#[test]
 fn a_survey_agrees_with_each_cell() {
     for seed in 0..60 {
         let (world, rng) = (World::dealt(seed, 14 + seed as i32 % 3, Layout::Blocks), &mut Rng::with_seed(seed));
@@ -223,6 +247,12 @@ fn the_rule_is_contradicted_by_an_empty_block_unless_an_end_is_in_it() {
             .try_for_each(|(down, right)| known.hear(corner.offset(down, right), Warnings::default()));
         assert_eq!(heard.is_ok(), fits, "{corner}");
     }
+}
+
+#[test]
+fn the_rule_is_contradicted_when_one_clue_clears_the_last_two_cells() {
+    let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).board, true);
+    assert_eq!([4, 3, 5].map(|row| known.hear(cell(row, 4), Warnings::default()).is_ok()), [true, true, false]);
 }
 
 #[test]
