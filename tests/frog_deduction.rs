@@ -297,6 +297,16 @@ fn a_guess_takes_the_least_risk() {
     );
 }
 
+#[test]
+fn an_unbroken_rule_settles_a_guess_before_it_is_trusted() {
+    let world = World::drawn(9, (7, 1), &["F"]);
+    let mut beliefs = Beliefs::new(world.board);
+    [cell(8, 0), cell(7, 0), cell(8, 1)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
+    let doors = [cell(6, 0), cell(7, 1), cell(8, 2)];
+    assert_eq!(doors.map(|at| beliefs.in_force().status(at)), [Status::Unknown; 3]);
+    assert_eq!(doors.map(|at| beliefs.risk(at)), [0.0, 1.0, 0.0]);
+}
+
 /// The opening coin flip is not the only forced loss on the real layout.
 #[test]
 fn two_lawful_boards_sound_alike_and_share_no_safe_way_on() {
