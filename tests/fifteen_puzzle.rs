@@ -127,7 +127,7 @@ fn no_typo_turns_the_first_board_into_a_title() {
 
 #[test]
 fn titles_hold_at_most_eleven_numbers() {
-    let titles = "Saved on 2024-03-01 at 10:30:00\nSets 1, 2, 3, 4 and 5";
+    let titles = "Saved on 2024-03-01 at 10:30:00\nSets 1, 2, 3, 4 and 5 only";
     assert_eq!(solvable(format!("{titles}\n{GOAL}").as_bytes(), true), Ok(vec![true]));
     refuses("fifteen-puzzle", format!("{titles} of 6\n{GOAL}"), "line 2, board 0");
 }
