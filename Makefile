@@ -1,5 +1,5 @@
 # `make BIN=DIR TARGET` uses the binaries in DIR, such as installed ones, and builds nothing.
-ifndef BIN
+ifneq ($(origin BIN),command line)
 BIN := $(or $(CARGO_TARGET_DIR),target)/release
 BUILD := build
 endif
