@@ -94,6 +94,8 @@ fn the_moves_do_not_depend_on_the_dialect() {
         format!("{flag}\n{start}\nribbit\ndust\n{rest}"),
         format!("{flag}\n{start}\n{}{end}", middle.replace('[', "w\r\nd\r\n[")),
         format!("{flag}\n{start}\n{}{end}", middle.replace('\n', "s\r\n\r\n")),
+        format!("{flag}\n{start}\n{}{end}", middle.lines().map(|line| format!("d{line}\r\n\r\n")).join("")),
+        format!("{flag}\n{start}\n{}{end}", middle.lines().map(|line| format!("a{line}w\r\n\r\n")).join("")),
     ];
     for (dialect, most) in dialects.iter().cartesian_product([1, 7, usize::MAX]) {
         let mut sent = Vec::new();
@@ -121,6 +123,7 @@ fn a_broken_game_is_told_apart_from_a_lost_one() {
         ("0 1\n[100000 0]\n".into(), "a board of at most 100000 cells a side", "\"[100000 0]\""),
         ("0 1\n[99999 0]\n".into(), "position [99999 0]", "the end of the stream"),
         (format!("{OPENING}[1 1]\n"), "position [0 0]", "\"[1 1]\""),
+        (format!("{OPENING}x[0 0]\n"), "position [0 0]", "\"x[0 0]\""),
         (format!("{OPENING}croak\n"), "position [0 0]", "\"croak\""),
         (format!("{OPENING}\x1b[2J\x07\u{9b}\n"), "position [0 0]", r#""\u{1b}[2J\u{7}\u{9b}""#),
         (format!("{OPENING}[0 "), "position [0 0]", "\"[0\" and the end of the stream"),
@@ -230,7 +233,7 @@ fn a_terminal_gets_a_progress_line() {
 #[test]
 fn socat_joins_two_programs() {
     if has("socat") {
-        for game in ["EXEC:frog-game --seed 1", "EXEC:frog-game --seed 1 --size 99,pty"] {
+        for game in ["EXEC:frog-game --seed 1", "EXEC:frog-game --seed 1 --size 300,pty"] {
             command("socat")
                 .args([game, "EXEC:frog-maze"])
                 .assert()

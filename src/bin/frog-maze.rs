@@ -391,9 +391,13 @@ pub mod protocol {
             b"" | b"flag found" => Some(Line::Noise),
             _ => line.starts_with(b"something happened").then_some(Line::Death),
         };
-        // A terminal echoes each move, at times between another line and that line's end.
-        let unechoed = || line.split_last().filter(|(key, _)| b"wasd".contains(key)).and_then(|(_, line)| exact(line));
-        exact(line).or_else(unechoed).unwrap_or(Line::Other)
+        // A terminal echoes moves while the game writes, so a key can land at either end of a line.
+        let unechoed = |(front, back): (usize, usize)| {
+            let rest = line.get(front..line.len().checked_sub(back)?)?;
+            let mut keys = line[..front].iter().chain(&line[front + rest.len()..]);
+            keys.all(|key| b"wasd".contains(key)).then(|| exact(rest.trim_ascii()))?
+        };
+        exact(line).or_else(|| [(0, 1), (1, 0), (1, 1)].into_iter().find_map(unechoed)).unwrap_or(Line::Other)
     }
 
     fn pair(text: &[u8]) -> Option<(i64, i64)> {
@@ -840,7 +844,8 @@ pub mod planning {
 
     /// Into the least risky unknown cell that may lead to the flag, and back out to end its reply.
     fn guess(beliefs: &Beliefs, at: Cell) -> Option<Vec<Cell>> {
-        let (known, flag) = (beliefs.in_force(), beliefs.in_force().board.flag);
+        let known = beliefs.in_force();
+        let flag = known.board.flag;
         let (mut flood, mut doors) = (Flood::new(at), Vec::new());
         while let Some((step, _)) = flood.next(|cell| known.is_safe(cell)) {
             doors.extend(known.unknown_neighbours(step).map(|door| (step, door)));
