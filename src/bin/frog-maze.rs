@@ -792,9 +792,11 @@ pub mod planning {
                 return Plan::Win(walk);
             }
             let here = known.board.remoteness(at);
-            let record = self.record.filter(|&record| record <= here);
-            self.stalled = record.map_or(0, |_| self.stalled + 1);
-            let record = *self.record.insert(record.unwrap_or(here));
+            let (record, stalled) = match self.record {
+                Some(record) if record <= here => (record, self.stalled + 1),
+                _ => (here, 0),
+            };
+            (self.record, self.stalled) = (Some(record), stalled);
 
             // If the flag is shut in, exploring the rest of the board cannot help.
             let suspicious = self.stalled >= PATIENCE && self.stalled.is_power_of_two();
@@ -813,6 +815,7 @@ pub mod planning {
     /// The shortest proven walk to the flag, and from there to the start. One search from the flag
     /// finds both.
     fn win(known: &Knowledge, at: Cell) -> Option<Vec<Cell>> {
+        // Until the very end nothing beside the flag is proven, and there is no need to search.
         known.board.flag.neighbours().iter().find(|&&cell| cell == at || known.is_safe(cell))?;
         let mut flood = Flood::new(known.board.flag);
         let mut path_to = |target: Cell| {
