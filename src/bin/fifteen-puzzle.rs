@@ -13,7 +13,7 @@
 //! one whole, in the contest's exact layout. Whatever it declines goes to a tolerant line reader,
 //! which owns every error message.
 //!
-//! O(N) time, and a bit of memory a board. Builds alone with Rust 1.63 or later, in any edition.
+//! O(N) time, and memory for the flag alone. Builds alone with Rust 1.63 or later, in any edition.
 //! `tests/fifteen_puzzle.rs` checks it on boards slid from the goal, and the paths against each other.
 
 use std::io::{self, Write};
