@@ -29,6 +29,13 @@ fn cells(board: Board) -> impl Iterator<Item = Cell> {
     iproduct!(0..=board.start.row, 0..=board.start.row).map(|(row, column)| cell(row, column))
 }
 
+/// Each character of a picture with its cell, given the top left one.
+fn marks((top, left): (i32, i32), picture: &[&str]) -> Vec<(Cell, char)> {
+    let rows = (top..).zip(picture);
+    rows.flat_map(|(row, text)| (left..).zip(text.chars()).map(move |(column, mark)| (cell(row, column), mark)))
+        .collect()
+}
+
 impl World {
     fn dealt(seed: u64, size: i32, layout: Layout) -> Self {
         let dealt = truth::Board::new(seed, size.into(), layout);
@@ -40,11 +47,8 @@ impl World {
     }
 
     /// `F` is a frog and `N` a nebula. The flag is in the top right corner.
-    fn drawn(size: i32, (top, left): (i32, i32), picture: &[&str]) -> Self {
-        let marks = (top..)
-            .zip(picture)
-            .flat_map(|(row, text)| (left..).zip(text.chars()).map(move |(column, mark)| (cell(row, column), mark)));
-        let hazards = marks.filter(|(_, mark)| "FN".contains(*mark));
+    fn drawn(size: i32, corner: (i32, i32), picture: &[&str]) -> Self {
+        let hazards = marks(corner, picture).into_iter().filter(|(_, mark)| "FN".contains(*mark));
         let hazards = hazards.map(|(at, mark)| (at, if mark == 'F' { Content::Frog } else { Content::Nebula }));
         Self { board: Board { start: cell(size - 1, 0), flag: cell(0, size - 1) }, hazards: hazards.collect() }
     }
@@ -114,14 +118,12 @@ struct Game {
 fn deduces(block_rule: bool, picture: &[&str]) {
     let upper = picture.iter().map(|row| row.to_uppercase()).collect_vec();
     let world = World::drawn(30, (3, 3), &upper.iter().map(String::as_str).collect_vec());
-    let marks = (3..)
-        .zip(picture)
-        .flat_map(|(row, text)| (3..).zip(text.chars()).map(move |(column, mark)| (cell(row, column), mark)));
-    let visits = marks.clone().filter(|&(_, mark)| mark == 'o').map(|(at, _)| at).collect_vec();
+    let marks = marks((3, 3), picture);
+    let visits = marks.iter().filter(|&&(_, mark)| mark == 'o').map(|&(at, _)| at).collect_vec();
     for order in visits.iter().permutations(visits.len()) {
         let mut known = Knowledge::new(world.board, block_rule);
         order.iter().for_each(|&&at| known.hear(at, world.warnings(at)).unwrap());
-        for (at, mark) in marks.clone() {
+        for &(at, mark) in &marks {
             let expected = match mark {
                 '+' => Status::Safe,
                 'F' | 'N' => Status::Hazard,
