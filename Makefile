@@ -6,10 +6,10 @@ endif
 WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
 PORT = 4000
 
-.PHONY: help build demo test test-official judge-check lint bench play serve osz
+.PHONY: help build demo test samples rewrite-samples record-games test-official judge-check lint bench play serve osz
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the four binaries
 	@cargo build --release --locked
@@ -24,6 +24,16 @@ demo: $(BUILD) ## Show a count, a flag and a won maze
 
 test: ## Run the tests
 	cargo test --locked
+
+samples: ## Run the golden samples alone
+	cargo test --locked --test golden
+
+rewrite-samples: ## Write each sample's expected files from what the programs say now
+	REWRITE_SAMPLES=1 cargo test --locked --test golden samples
+
+record-games: $(BUILD) ## Record the maze's sample games again, then rewrite-samples
+	@$(WITH_BIN) sh scripts/record-games.sh
+	@$(MAKE) --no-print-directory rewrite-samples
 
 test-official: ## Run the contests' own cases: OFFICIAL=DIR
 	cargo test --locked --test golden -- --ignored

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{bin_dir, refuses, run};
+use common::{bin_dir, refuses, run, stdout};
 use predicates::str::contains;
 use std::fs::File;
 use std::io::Write;
@@ -12,31 +12,23 @@ const JUDGED: [(&str, &str); 2] =
     [("osu-mania", "|-|\n"), ("fifteen-puzzle", "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n")];
 
 #[test]
-fn help_and_usage() {
-    for program in ["osu-mania", "fifteen-puzzle", "frog-maze", "frog-game"] {
-        for help in ["-h", "--help"] {
-            run(&format!("{program} {help}"), "")
-                .success()
-                .stdout(contains("Usage:"))
-                .stdout(contains("Exit status"))
-                .stderr("");
-        }
-        for wrong in ["--wrong", "input.txt"] {
-            run(&format!("{program} {wrong}"), "").code(2).stdout("").stderr(contains(wrong));
-        }
+fn the_practice_game_has_help_and_usage_errors() {
+    for help in ["-h", "--help"] {
+        run(&format!("frog-game {help}"), "")
+            .success()
+            .stdout(contains("Usage:"))
+            .stdout(contains("Exit status"))
+            .stderr("");
+    }
+    for wrong in ["--wrong", "input.txt"] {
+        run(&format!("frog-game {wrong}"), "").code(2).stdout("").stderr(contains(wrong));
     }
 }
 
 #[test]
-fn unreadable_text_is_named() {
+fn a_long_file_with_lone_crs_is_not_called_a_long_line() {
     for (program, line) in JUDGED {
-        for empty in ["", "\n \r\n", "\u{feff}", "Only a title\n"] {
-            refuses(program, empty, "the input is empty");
-        }
-        refuses(program, line.repeat(2).replace('\n', "\r"), "lone CR");
         refuses(program, format!("A title\r{}", line.repeat(5000).replace('\n', "\r")), "lone CR");
-        refuses(program, line.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16 with a BOM");
-        refuses(program, b"\xff\xfe1\0\n", "UTF-16 is cut short");
     }
 }
 
@@ -46,7 +38,7 @@ fn lines_may_be_4096_bytes_and_no_more() {
         // The blank lines move the long one across the end of the first read.
         for blanks in [0, 1, 4095, 4096, 4097, 8191] {
             let padded = |len: usize| format!("{}{:len$}\n{line}", "\n".repeat(blanks), line.trim_end());
-            run(program, padded(4096)).success();
+            run(program, padded(4096)).success().stdout(stdout(&run(program, line.repeat(2))));
             refuses(program, padded(4097), "longer than 4096 bytes");
         }
     }
@@ -75,9 +67,9 @@ fn an_endless_line_is_refused_at_once() {
 fn a_closed_stdout_is_quiet_and_a_full_one_is_an_error() {
     for (program, line) in JUDGED {
         let full = File::options().write(true).open("/dev/full").ok().map(|full| (full.into(), 1));
-        for (stdout, status) in [(Stdio::piped(), 0)].into_iter().chain(full) {
+        for (sink, status) in [(Stdio::piped(), 0)].into_iter().chain(full) {
             let mut command = Command::new(bin_dir().join(program));
-            let mut child = command.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn().unwrap();
+            let mut child = command.stdin(Stdio::piped()).stdout(sink).stderr(Stdio::piped()).spawn().unwrap();
             drop(child.stdout.take());
             child.stdin.take().unwrap().write_all(line.repeat(128).as_bytes()).unwrap();
             let output = child.wait_with_output().unwrap();

@@ -8,7 +8,6 @@ use common::text::{damage, forms, pieces};
 use common::{refuses, run};
 use fastrand::Rng;
 use itertools::Itertools;
-use predicates::str::contains;
 use program::{official, reader};
 use std::io::Read;
 
@@ -117,12 +116,16 @@ fn damaged_input_gives_one_result_on_both_paths_and_every_split() {
 
 #[test]
 fn no_typo_turns_the_first_board_into_a_title() {
-    for first in [GOAL.to_owned(), "1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n".into()] {
-        let typos = ["1O", "lO", "ten", "", "10 and"].map(|typo| first.replace("10", typo));
-        for damaged in typos.into_iter().chain([first.replacen('1', "one", 1), first.replace('\n', " row\n")]) {
-            refuses("fifteen-puzzle", damaged + &first, "line");
+    for (first, line_of_ten) in [(GOAL, 1), ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n", 3)] {
+        for typo in ["1O", "lO", "ten", "", "10 and"] {
+            let cause = format!("fifteen-puzzle: line {line_of_ten}, board 0: ");
+            refuses("fifteen-puzzle", first.replace("10", typo) + first, &cause);
         }
     }
+    let rows = "1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n";
+    refuses("fifteen-puzzle", GOAL.replacen('1', "one", 1) + GOAL, "line 1, board 0: \"one\" is not a tile");
+    refuses("fifteen-puzzle", rows.replacen('1', "one", 1) + rows, "line 6, board 1: the board is unfinished");
+    refuses("fifteen-puzzle", rows.replace('\n', " row\n") + rows, "line 3, board 0: a row has 4 or 16 tiles");
 }
 
 #[test]
@@ -130,51 +133,4 @@ fn titles_hold_at_most_eleven_numbers() {
     let titles = "Saved on 2024-03-01 at 10:30:00\nSets 1, 2, 3, 4 and 5 only";
     assert_eq!(solvable(format!("{titles}\n{GOAL}").as_bytes(), true), Ok(vec![true]));
     refuses("fifteen-puzzle", format!("{titles} of 6\n{GOAL}"), "line 2, board 0");
-}
-
-#[test]
-fn errors_name_the_line_and_the_board() {
-    let goal: Tiles = std::array::from_fn(|i| (i as u8 + 1) % 16);
-    let labelled = |label: &str| format!("Puzzle for bit {label}:\n{}\n\n", grid(&goal));
-    for (input, cause) in [
-        (GOAL.replace("15", "14"), "line 1, board 0: tile 14 is repeated"),
-        (GOAL.replace("15", "x"), "line 1, board 0: the blank is repeated"),
-        (GOAL.to_owned() + &GOAL.replace("15", "17"), "line 2, board 1: \"17\" is not a tile"),
-        (GOAL.replace("15", "-15"), "line 1, board 0: \"-15\" is not a tile"),
-        (GOAL.replace("10", "1O"), "line 1, board 0: \"1O\" is not a tile"),
-        (format!("1 {GOAL}"), "line 1, board 0: a row has 4 or 16 tiles, but this one has 17"),
-        ("1 2 3 4\n5 6 7\n".into(), "line 2, board 0: a row has 4 or 16 tiles, but this one has 3"),
-        (format!("{GOAL}1\n"), "line 2, board 1: a row has 4 or 16 tiles, but this one has 1"),
-        (format!("1\n1\n{GOAL}"), "line 2, board 0: a row has 4 or 16 tiles, but this one has 1"),
-        (format!("{GOAL}The end\n"), "line 2, board 1: a row has 4 or 16 tiles"),
-        (format!("1 2 3 4\n{GOAL}"), "line 2, board 0: a row of 16 comes while the board is unfinished"),
-        (format!("{GOAL}\n1 2 3 4\n5 6 7 8\n"), "line 3, board 1: the board is unfinished, with 8 of 16 tiles"),
-        (labelled("0") + "Puzzle for bit 1:\n", "line 12, board 1: the board is unfinished, with 0 of 16 tiles"),
-        (format!("1 2 3 4\n{}", labelled("0")), "line 2, board 0: a label comes while the board is unfinished"),
-        (labelled("1"), "line 1, board 0: labels must run 0, 1, 2"),
-        (labelled(""), "line 1, board 0: labels must run 0, 1, 2"),
-        (labelled("18446744073709551616"), "line 1, board 0: labels must run 0, 1, 2"),
-        (labelled("0") + &labelled("1") + &labelled("1"), "line 23, board 2: labels must run 0, 1, 2"),
-        (format!("\n2\n{GOAL}"), "line 2: the board count is 2, but the input has 1"),
-        (format!("{GOAL}1 2 3 --4\n"), "line 2, board 1: \"--4\" is not a tile"),
-        (format!("{GOAL}|  |  |  |  |\n"), "line 2, board 1: the blank is repeated"),
-        (format!("1O\n{GOAL}"), "line 1, board 0: a row has 4 or 16 tiles"),
-        ("0\n".into(), "it has no boards"),
-    ] {
-        refuses("fifteen-puzzle", input, cause);
-    }
-}
-
-#[test]
-fn explain_shows_the_working() {
-    let input = format!("{GOAL}15 14 13 12 11 10 9 0 8 7 6 5 4 3 2 1\n");
-    for (flags, [a, b]) in [("", [0, 1]), ("--as-stated", [1, 0])] {
-        run(&format!("fifteen-puzzle --explain {flags}"), &input)
-            .success()
-            .stdout(flag([a == 1, b == 1].into_iter()))
-            .stderr(contains(format!(
-                "board 0: inversions 0, blank in row 4 from the top, solvable, bit {a}\n\
-             board 1: inversions 105, blank in row 2 from the top, unsolvable, bit {b}\n"
-            )));
-    }
 }

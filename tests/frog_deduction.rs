@@ -286,7 +286,7 @@ fn a_dead_end_is_left_for_the_proven_way_round() {
 }
 
 #[test]
-fn a_guess_takes_the_least_risk() {
+fn risk_is_the_share_of_a_clue() {
     // One warning among four cells, and two among four.
     let world = World::drawn(30, (3, 3), &[".F...F.", ".....", ".....F."]);
     let mut beliefs = Beliefs::new(world.board);
@@ -297,6 +297,21 @@ fn a_guess_takes_the_least_risk() {
         [cell(4, 3), cell(3, 4), cell(4, 9), cell(5, 8), cell(3, 3)].map(|at| beliefs.risk(at)),
         [0.25, 0.25, 0.5, 0.5, 0.0]
     );
+}
+
+#[test]
+fn a_guess_takes_the_least_risk() {
+    // The player ends the left arm, nearer to the flag, with one warning for two cells. The right arm has one for three.
+    let picture = ["F..F.", "o..o.", "oFFoF", "ooooF"];
+    let mut world = World::drawn(30, (26, 0), &picture);
+    world.board.flag = cell(0, 0);
+    let mut beliefs = Beliefs::new(world.board);
+    for (at, _) in marks((26, 0), &picture).into_iter().filter(|&(_, mark)| mark == 'o') {
+        beliefs.hear(at, world.warnings(at)).unwrap();
+    }
+    let Plan::Explore(walk) = Planner::default().plan(&beliefs, cell(27, 0)) else { panic!("no guess") };
+    let guesses = walk.into_iter().filter(|&step| !beliefs.in_force().is_safe(step)).collect_vec();
+    assert!(guesses == [cell(26, 3)] || guesses == [cell(27, 2)], "{guesses:?}");
 }
 
 #[test]
@@ -324,4 +339,9 @@ fn two_lawful_boards_sound_alike_and_share_no_safe_way_on() {
             assert!(worlds.iter().any(|world| world.hazards.contains_key(&door)), "{door} is safe on both");
         }
     }
+    // So the client makes the same guess on both, and dies of it on one.
+    let games = worlds.each_ref().map(World::play);
+    let guesses = games.each_ref().map(|game| *game.guesses.iter().find(|guess| !heard.contains(guess)).unwrap());
+    assert_eq!(guesses[0], guesses[1]);
+    assert_eq!(games.iter().filter(|game| game.end == End::Died(guesses[0])).count(), 1);
 }

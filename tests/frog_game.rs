@@ -10,7 +10,7 @@ use common::{command, run, scratch, stdout};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use predicates::prelude::*;
-use predicates::str::{contains, starts_with};
+use predicates::str::{contains, is_match, starts_with};
 
 fn hazards(board: &Board) -> Vec<(Cell, Hazard)> {
     iproduct!(0..board.size, 0..board.size).filter_map(|cell| Some((cell, board.hazard(cell)?))).collect()
@@ -177,7 +177,9 @@ fn losses_are_judged() {
     }
     referee("--seed 1 --scatter 0.1", "exit 3").code(3).stdout(starts_with("lost (avoidable)"));
     referee("--seed 1 --scatter 1", "exit 3").code(3).stdout(starts_with("lost (forced"));
-    referee("--seed 1 --games 30 --scatter 0.1", &walk(&"d".repeat(200))).success().stdout(contains("(first seeds: "));
+    referee("--seed 1 --games 30 --scatter 0.1", &walk(&"d".repeat(200)))
+        .success()
+        .stdout(is_match(r"avoidable losses: \d+ \(first seeds: .*\nclient faults: 0\n").unwrap());
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn no_loss_is_avoidable_at_any_small_size() {
     for size in 2..=15 {
         run(&format!("frog-game --seed 0 --games 60 --size {size} -- frog-maze"), "")
             .success()
-            .stdout(contains("avoidable losses: 0\n"));
+            .stdout(contains("avoidable losses: 0\n").and(contains("wins: 0 ").not()));
     }
 }
 
@@ -105,35 +105,12 @@ fn the_moves_do_not_depend_on_the_dialect() {
 }
 
 #[test]
-fn no_move_follows_the_winning_one() {
-    run("frog-maze", format!("{OPENING}{WALK}flag{{x}}\n")).success().stdout("a\na\nw\nd\na\ns\n");
-    run("frog-maze", "0 0\n[0 0]\n[0 0]\nflag found\nflag{x}\n").success().stdout("a\n");
-}
-
-#[test]
-fn a_broken_game_is_told_apart_from_a_lost_one() {
+fn a_game_that_floods_is_broken() {
     for (replies, expected, came) in [
-        (String::new(), "the flag's ROW COL and the start position", "the end of the stream"),
-        ("hello\n".repeat(20_000), "the flag's ROW COL and the start position", "10000 other lines"),
-        ("[8 0]\n".into(), "the flag's ROW COL before the start position", "\"[8 0]\""),
-        ("0 1\n[8 1]\n".into(), "a start in the bottom left corner", "\"[8 1]\""),
-        ("0 0\n[-1 0]\n".into(), "a start in the bottom left corner", "\"[-1 0]\""),
-        ("0 9\n[8 0]\n".into(), "a flag on the board of size 9", "0 9"),
-        ("-1 5\n[8 0]\n".into(), "a flag on the board of size 9", "-1 5"),
-        ("0 1\n[100000 0]\n".into(), "a board of at most 100000 cells a side", "\"[100000 0]\""),
-        ("0 1\n[99999 0]\n".into(), "position [99999 0]", "the end of the stream"),
-        (format!("{OPENING}[1 1]\n"), "position [0 0]", "\"[1 1]\""),
-        (format!("{OPENING}x[0 0]\n"), "position [0 0]", "\"x[0 0]\""),
-        (format!("{OPENING}croak\n"), "position [0 0]", "\"croak\""),
-        (format!("{OPENING}\x1b[2J\x07\u{9b}\n"), "position [0 0]", r#""\u{1b}[2J\u{7}\u{9b}""#),
-        (format!("{OPENING}[0 "), "position [0 0]", "\"[0\" and the end of the stream"),
+        ("\n".repeat(20_000), "the flag's ROW COL and the start position", "10000 other lines"),
         (format!("{OPENING}{}", " ".repeat(4097)), "position [0 0]", "a line of over 4096 bytes"),
         (format!("{OPENING}{}\n", " ".repeat(4096)), "position [0 0]", "the end of the stream"),
         (format!("{OPENING}{}", "\n".repeat(20_000)), "position [0 0]", "10000 other lines"),
-        (format!("{OPENING}{}", "dust\n".repeat(5)), "position [0 0]", "a fifth warning"),
-        (format!("{OPENING}{WALK}"), "the flag text", "the end of the stream"),
-        (format!("{OPENING}{WALK}[1 0]\n"), "the flag text", "\"[1 0]\""),
-        ("0 8\n[8 0]\n[8 0]\ndust\ndust\ndust\n[8 0]\n".into(), "warnings that fit the earlier ones", "3 at [8 0]"),
     ] {
         run("frog-maze", replies).code(1).stderr(format!("frog-maze: expected {expected}, got {came}\n"));
     }
@@ -146,11 +123,6 @@ fn a_cell_that_changes_its_warnings_is_a_broken_game() {
     run("frog-maze", format!("{opening}dust\n{rest}"))
         .code(1)
         .stderr(contains("warnings that fit the earlier ones, got 1 at [30 0]"));
-}
-
-#[test]
-fn the_flag_text_is_escaped() {
-    run("frog-maze", format!("{OPENING}{WALK}a\x1b]0;b\x07\n")).success().stderr(ends_with("\na\\u{1b}]0;b\\u{7}\n"));
 }
 
 #[test]
@@ -224,20 +196,20 @@ fn the_trace_draws_each_round_trip() {
 fn a_terminal_gets_a_progress_line() {
     if has("socat") {
         let client = "EXEC:frog-game --seed 1 -- frog-maze,pty,stderr";
-        let shown = stdout(&command("socat").args(["-u", client, "STDOUT"]).assert());
+        let shown = stdout(&command("socat").args(["-u", client, "STDOUT"]).assert().success());
         let progress = "\r\x1b[Kfrog-maze: round trip 1, 3006 cells from the flag";
         assert!(shown.starts_with(progress) && shown.contains("\r\x1b[Kfrog-maze: won"), "{shown:?}");
     }
 }
 
 #[test]
-fn socat_joins_two_programs() {
+fn socat_joins_two_programs_and_gives_the_clients_status() {
     if has("socat") {
-        for game in ["EXEC:frog-game --seed 1", "EXEC:frog-game --seed 1 --size 300,pty"] {
-            command("socat")
-                .args([game, "EXEC:frog-maze"])
-                .assert()
-                .stderr(starts_with("frog-maze: won").and(contains(FLAG)));
+        let play =
+            |game: &str| command("socat").args([&format!("EXEC:frog-game {game}"), "EXEC:frog-maze,nofork"]).assert();
+        for game in ["--seed 1", "--seed 1 --size 300,pty"] {
+            play(game).success().stderr(starts_with("frog-maze: won").and(ends_with(format!("\n{FLAG}\n"))));
         }
+        play("--seed 11 --size 12").code(3).stderr(contains("died"));
     }
 }

@@ -1,4 +1,5 @@
-//! Every `PROGRAM/NAME.in` must give `PROGRAM/NAME.out`.
+//! Every `PROGRAM/**/NAME.in`, run with the words of `NAME.args`, must give exactly `NAME.out`, `NAME.err` and
+//! `NAME.status`. Only `.in` and `.out` must exist. With `REWRITE_SAMPLES` set, the expected files are written first.
 
 mod common;
 
@@ -10,29 +11,92 @@ fn list(folder: &Path) -> Vec<PathBuf> {
     entries.map(|entry| entry.unwrap().path()).collect()
 }
 
-fn run_cases(root: &Path) {
-    let programs: Vec<_> = list(root).into_iter().filter(|path| path.is_dir()).collect();
-    assert!(!programs.is_empty(), "{} has no folder for any program", root.display());
-    for folder in programs {
-        let inputs: Vec<_> = list(&folder).into_iter().filter(|path| path.extension() == Some("in".as_ref())).collect();
-        assert!(!inputs.is_empty(), "{} has no cases", folder.display());
-        for input in inputs {
-            let program = common::bin_dir().join(folder.file_name().unwrap());
-            let run = common::command(program.to_str().unwrap()).pipe_stdin(&input).unwrap().assert();
-            let run = run.append_context("case", input.display().to_string()).success();
-            let answer = fs::read_to_string(input.with_extension("out")).unwrap();
-            assert_eq!(common::stdout(&run).trim_end(), answer.trim_end(), "{}", input.display());
+fn files(path: PathBuf) -> Vec<PathBuf> {
+    if path.is_dir() { list(&path).into_iter().flat_map(files).collect() } else { vec![path] }
+}
+
+/// What is wrong with one case.
+fn run_case(program: &Path, input: &Path, rewrite: bool) -> Vec<String> {
+    let args = fs::read_to_string(input.with_extension("args")).unwrap_or_default();
+    let mut command = common::command(program.to_str().unwrap());
+    let output = command.args(args.split_whitespace()).pipe_stdin(input).unwrap().output().unwrap();
+    let status = format!("{}\n", output.status.code().unwrap_or(-1)).into_bytes();
+    let mut faults = Vec::new();
+    for (extension, got, default) in
+        [("out", output.stdout, None), ("err", output.stderr, Some(&b""[..])), ("status", status, Some(b"0\n"))]
+    {
+        let file = input.with_extension(extension);
+        if rewrite && default == Some(&got) {
+            let _ = fs::remove_file(&file);
+        } else if rewrite {
+            fs::write(&file, &got).unwrap();
+        }
+        match fs::read(&file).ok().as_deref().or(default) {
+            None => faults.push(format!("{} is missing", file.display())),
+            Some(expected) if expected == got => {}
+            Some(expected) => faults.push(format!(
+                "{} differs\n  expected \"{}\"\n  got      \"{}\"",
+                file.display(),
+                expected.escape_ascii(),
+                got.escape_ascii()
+            )),
         }
     }
+    faults
+}
+
+/// What is wrong with all the cases under `root`.
+fn run_cases(root: &Path, rewrite: bool) -> Vec<String> {
+    let folders: Vec<_> = list(root).into_iter().filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty(), "{} has no folder for any program", root.display());
+    let mut faults = Vec::new();
+    for folder in folders {
+        let program = common::bin_dir().join(folder.file_name().unwrap());
+        let files = files(folder.clone());
+        assert!(!files.is_empty(), "{} has no cases", folder.display());
+        for file in files {
+            match file.extension().and_then(|extension| extension.to_str()) {
+                Some("in") => faults.extend(run_case(&program, &file, rewrite)),
+                Some("out" | "err" | "status" | "args") if !file.with_extension("in").exists() => {
+                    faults.push(format!("{} has no input", file.display()));
+                }
+                _ => {}
+            }
+        }
+    }
+    faults
 }
 
 #[test]
 fn samples() {
-    run_cases(Path::new("samples"));
+    let faults = run_cases(Path::new("samples"), std::env::var_os("REWRITE_SAMPLES").is_some());
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 #[ignore = "needs the contests' data: make test-official OFFICIAL=DIR"]
 fn official_cases() {
-    run_cases(Path::new(&std::env::var_os("OFFICIAL").expect("usage: make test-official OFFICIAL=DIR")));
+    let root = std::env::var_os("OFFICIAL").expect("usage: make test-official OFFICIAL=DIR");
+    let faults = run_cases(Path::new(&root), false);
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_spoiled_or_missing_file_is_named() {
+    let root = common::scratch("golden");
+    let case = root.join("osu-mania/deep/case");
+    fs::create_dir_all(case.parent().unwrap()).unwrap();
+    fs::write(case.with_extension("in"), "|#|\n").unwrap();
+    for extension in ["out", "err", "status"] {
+        assert_eq!(run_cases(&root, true), [""; 0]);
+        let file = case.with_extension(extension);
+        let only_it_is_named =
+            || matches!(&run_cases(&root, false)[..], [fault] if fault.starts_with(file.to_str().unwrap()));
+        fs::write(&file, fs::read_to_string(&file).unwrap() + "\n").unwrap();
+        assert!(only_it_is_named(), "a spoiled .{extension}");
+        fs::remove_file(&file).unwrap();
+        assert!(only_it_is_named(), "a missing .{extension}");
+    }
+    fs::remove_file(case.with_extension("in")).unwrap();
+    assert!(run_cases(&root, false)[0].ends_with("has no input"));
 }

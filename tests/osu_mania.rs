@@ -5,7 +5,7 @@ mod program;
 
 use common::beatmaps::{self, Object};
 use common::text::{damage, forms, pieces};
-use common::{refuses, run, stdout};
+use common::{run, stdout};
 use fastrand::Rng;
 use itertools::Itertools;
 use program::chart::{count, rows};
@@ -99,37 +99,6 @@ fn saved_forms_give_the_clean_answer() {
 }
 
 #[test]
-fn errors_name_the_line_and_the_lane() {
-    for (input, cause) in [
-        ("\n3\n|- |\n|- |\n", "line 2: the row count is 3, but the chart has 2"),
-        ("0\n|- |\n", "line 1: the row count is 0, but the chart has 1"),
-        ("|-  -|\n|- -|\n", "line 2: the row's width is 3, but the first row's is 4"),
-        ("|- |\n|-o|\n", "line 2: stray character 'o' in lane 2"),
-        ("|-\t|\n", "line 1: stray character '\\t' in lane 2"),
-        ("| –|\n", "line 1: stray character '–' in lane 2"),
-        ("|  #|\n|  -|\n", "line 1: the hold in lane 3 has no head"),
-        ("|   |\n|  #|\n|  -|\n", "line 2: the hold in lane 3 has no head"),
-        ("|  -|\n|  #|\n|   |\n", "line 3: the hold in lane 3 has no tail"),
-        ("|  -|\n|  #|\n\n\n", "line 2: the hold in lane 3 has no tail"),
-        ("|  -|\n|  #|\n|  -|\n|  #|\n|  -|\n", "line 4: two holds share an end in lane 3"),
-        ("|-------------------|\n", "line 1: a row has at most 18 lanes"),
-        ("||\n", "line 1: a row needs at least one lane"),
-        ("1O\n|-|\n", "line 1: expected a row count or a row between two bars, found \"1O\""),
-        ("-1\n", "line 1: expected a row count"),
-        ("99999999999999999999\n", "line 1: expected a row count"),
-        ("1\n1\n|-|\n", "line 2: expected a row between two bars"),
-        ("|-|\n1\n", "line 2: expected a row between two bars"),
-        ("|-|\nThe end\n", "line 2: expected a row between two bars"),
-        ("|-- -\n|-- -|\n", "line 1: expected a row between two bars"),
-        ("row |-- -|\n|-- -|\n", "line 1: expected a row between two bars"),
-        ("|-- -| first\n|-- -|\n", "line 1: expected a row between two bars"),
-    ] {
-        refuses("osu-mania", input, cause);
-        refuses("osu-mania --osu", input, cause);
-    }
-}
-
-#[test]
 fn an_independent_decoder_reads_the_export() {
     let rng = &mut Rng::with_seed(5);
     for lanes in 1..=18 {
@@ -148,18 +117,6 @@ fn an_independent_decoder_reads_the_export() {
         let placed = objects.iter().map(|&Object { lane, head, tail }| ((59 - tail) * 250, lane, (tail - head) * 250));
         assert_eq!(decoded.collect_vec(), placed.sorted().collect_vec());
     }
-}
-
-#[test]
-fn the_export_lists_objects_from_the_bottom_row_up() {
-    let objects = |chart: &str| {
-        stdout(&run("osu-mania --osu", chart).success()).split_once("[HitObjects]\n").unwrap().1.to_owned()
-    };
-    assert_eq!(
-        objects("|-- -|\n| #  |\n| -- |\n"),
-        "192,192,0,128,0,500:0:0:0:0:\n320,192,0,1,0,0:0:0:0:\n64,192,500,1,0,0:0:0:0:\n448,192,500,1,0,0:0:0:0:\n"
-    );
-    assert_eq!(objects("0\n"), "");
 }
 
 #[test]
