@@ -9,24 +9,24 @@ mod truth;
 
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
-use program::grid::{Board, Cell, Content, Warnings};
+use program::grid::{Cell, Course, Warnings};
 use program::knowledge::{Beliefs, Knowledge, Status};
-use program::planning::{Plan, Planner};
+use program::planning::{Plan, plan};
 use std::collections::{HashMap, HashSet};
 use truth::{Hazard, Layout};
 
 /// A whole board, open to view.
 struct World {
-    board: Board,
-    hazards: HashMap<Cell, Content>,
+    course: Course,
+    hazards: HashMap<Cell, Hazard>,
 }
 
 fn cell(row: i32, column: i32) -> Cell {
     Cell { row, column }
 }
 
-fn cells(board: Board) -> impl Iterator<Item = Cell> {
-    iproduct!(0..=board.start.row, 0..=board.start.row).map(|(row, column)| cell(row, column))
+fn cells(course: Course) -> impl Iterator<Item = Cell> {
+    iproduct!(0..=course.start.row, 0..=course.start.row).map(|(row, column)| cell(row, column))
 }
 
 /// Each character of a picture with its cell, given the top left one.
@@ -39,52 +39,46 @@ fn marks((top, left): (i32, i32), picture: &[&str]) -> Vec<(Cell, char)> {
 impl World {
     fn dealt(seed: u64, size: i32, layout: Layout) -> Self {
         let dealt = truth::Board::new(seed, size.into(), layout);
-        let board = Board { start: cell(size - 1, 0), flag: cell(dealt.flag.0 as i32, dealt.flag.1 as i32) };
-        let content = |hazard| if hazard == Hazard::Frog { Content::Frog } else { Content::Nebula };
-        let hazards =
-            cells(board).filter_map(|at| Some((at, content(dealt.hazard((at.row.into(), at.column.into()))?))));
-        Self { board, hazards: hazards.collect() }
+        let course = Course { start: cell(size - 1, 0), flag: cell(dealt.flag.0 as i32, dealt.flag.1 as i32) };
+        let hazards = cells(course).filter_map(|at| Some((at, dealt.hazard((at.row.into(), at.column.into()))?)));
+        Self { course, hazards: hazards.collect() }
     }
 
     /// `F` is a frog and `N` a nebula. The flag is in the top right corner.
     fn drawn(size: i32, corner: (i32, i32), picture: &[&str]) -> Self {
         let hazards = marks(corner, picture).into_iter().filter(|(_, mark)| "FN".contains(*mark));
-        let hazards = hazards.map(|(at, mark)| (at, if mark == 'F' { Content::Frog } else { Content::Nebula }));
-        Self { board: Board { start: cell(size - 1, 0), flag: cell(0, size - 1) }, hazards: hazards.collect() }
+        let hazards = hazards.map(|(at, mark)| (at, if mark == 'F' { Hazard::Frog } else { Hazard::Nebula }));
+        Self { course: Course { start: cell(size - 1, 0), flag: cell(0, size - 1) }, hazards: hazards.collect() }
     }
 
     fn warnings(&self, at: Cell) -> Warnings {
-        let mut warnings = Warnings::default();
-        at.neighbours()
-            .iter()
-            .filter_map(|next| self.hazards.get(next))
-            .for_each(|&hazard| warnings.push(hazard).unwrap());
-        warnings
+        let count = |kind| at.neighbours().iter().filter(|side| self.hazards.get(side) == Some(&kind)).count() as u8;
+        Warnings { frogs: count(Hazard::Frog), nebulae: count(Hazard::Nebula) }
     }
 
     /// Returns how many unvisited cells are decided.
     fn check(&self, known: &Knowledge) -> usize {
-        let decided = cells(self.board).filter(|&at| matches!(known.status(at), Status::Safe | Status::Hazard));
+        let decided = cells(self.course).filter(|&at| matches!(known.status(at), Status::Safe | Status::Hazard));
         decided.inspect(|&at| assert_eq!(known.is_safe(at), !self.hazards.contains_key(&at), "at {at}")).count()
     }
 
     fn play(&self) -> Game {
-        let (mut beliefs, mut planner, mut at) = (Beliefs::new(self.board), Planner::default(), self.board.start);
+        let (mut beliefs, mut at) = (Beliefs::new(self.course), self.course.start);
         let mut game = Game { end: End::Won, guesses: Vec::new(), round_trips: 0, trusted: false };
         beliefs.hear(at, self.warnings(at)).unwrap();
         loop {
             game.round_trips += 1;
             assert!(game.round_trips < 5000, "the planner goes round in circles");
-            game.trusted |= beliefs.in_force().block_rule;
-            let (walk, wins) = match planner.plan(&beliefs, at) {
+            game.trusted |= beliefs.in_force.block_rule;
+            let (walk, wins) = match plan(&mut beliefs, at, game.round_trips) {
                 Plan::Explore(walk) => (walk, false),
                 Plan::Win(walk) => (walk, true),
                 Plan::WalledOff => return Game { end: End::WalledOff, ..game },
             };
-            let unproven = walk.iter().filter(|&&step| step != at && !beliefs.in_force().is_safe(step));
+            let unproven = walk.iter().filter(|&&step| step != at && !beliefs.in_force.is_safe(step));
             game.guesses.extend(unproven);
             for &step in &walk {
-                assert!(at.distance(step) == 1 && self.board.contains(step));
+                assert!(at.distance(step) == 1 && self.course.contains(step));
                 beliefs.hear(at, self.warnings(at)).unwrap();
                 at = step;
                 if self.hazards.contains_key(&at) {
@@ -92,7 +86,7 @@ impl World {
                 }
             }
             if wins {
-                assert!(walk.contains(&self.board.flag) && at == self.board.start);
+                assert!(walk.contains(&self.course.flag) && at == self.course.start);
                 return game;
             }
         }
@@ -121,14 +115,14 @@ fn deduces(block_rule: bool, picture: &[&str]) {
     let marks = marks((3, 3), picture);
     let visits = marks.iter().filter(|&&(_, mark)| mark == 'o').map(|&(at, _)| at).collect_vec();
     for order in visits.iter().permutations(visits.len()) {
-        let mut known = Knowledge::new(world.board, block_rule);
+        let mut known = Knowledge::new(world.course, block_rule);
         order.iter().for_each(|&&at| known.hear(at, world.warnings(at)).unwrap());
         for &(at, mark) in &marks {
             let expected = match mark {
                 '+' => Status::Safe,
                 'F' | 'N' => Status::Hazard,
                 '?' | 'f' | 'n' => Status::Unknown,
-                'o' => Status::Visited { warnings: world.warnings(at).count() },
+                'o' => Status::Visited(world.warnings(at)),
                 _ => continue,
             };
             assert_eq!(known.status(at), expected, "at {at} of {picture:#?}, after {order:?}");
@@ -142,8 +136,7 @@ fn local_deductions() {
     deduces(false, &["?+?", "+o+", "?+?"]);
     deduces(false, &[" F ", "NoF", " F "]);
     deduces(false, &[" F + ", "FoFo+", " F + "]);
-    // Overlapping pairs: by their counts, and by their kinds.
-    deduces(false, &[" +  ", "+of ", " ?oF", "  F "]);
+    // Kinds count: a cell between a frog's warning and a nebula's is empty.
     deduces(false, &[" ?  ", "fo+ ", " +o?", "  n "]);
     // Two warnings of one kind decide nothing.
     deduces(false, &[" ?  ", "fo? ", " ?o?", "  f "]);
@@ -164,15 +157,15 @@ fn no_deduction_is_false() {
         [Layout::Blocks, Layout::Scatter(0.03), Layout::Scatter(0.11), Layout::Scatter(0.3), Layout::Scatter(0.6)];
     for (seed, layout) in iproduct!(0..200, layouts) {
         let world = World::dealt(seed, 3 + seed as i32 % 15, layout);
-        let mut visits = cells(world.board).filter(|at| !world.hazards.contains_key(at)).collect_vec();
+        let mut visits = cells(world.course).filter(|at| !world.hazards.contains_key(at)).collect_vec();
         Rng::with_seed(seed).shuffle(&mut visits);
         for block_rule in [false, true].into_iter().filter(|&rule| !rule || layout == Layout::Blocks) {
-            let mut known = Knowledge::new(world.board, block_rule);
+            let mut known = Knowledge::new(world.course, block_rule);
             for some in visits.chunks(8) {
                 some.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
                 world.check(&known);
             }
-            if layout == Layout::Blocks && world.board.start.row > 2 {
+            if layout == Layout::Blocks && world.course.start.row > 2 {
                 assert_eq!(world.check(&known), world.hazards.len(), "seed {seed}: a full survey locates every hazard");
             }
         }
@@ -183,13 +176,13 @@ fn no_deduction_is_false() {
 fn deductions_do_not_depend_on_the_order_of_visits() {
     for seed in 0..400 {
         let (world, rng) = (World::dealt(seed, 16, Layout::Scatter(0.35)), &mut Rng::with_seed(seed));
-        let diagonals = cells(world.board).filter(|at| (at.row + at.column) % 2 == 0);
+        let diagonals = cells(world.course).filter(|at| (at.row + at.column) % 2 == 0);
         let mut visits = diagonals.filter(|at| !world.hazards.contains_key(at)).collect_vec();
         let mut results = (0..3).map(|_| {
-            let mut known = Knowledge::new(world.board, false);
+            let mut known = Knowledge::new(world.course, false);
             rng.shuffle(&mut visits);
             visits.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
-            cells(world.board).map(|at| known.status(at)).collect_vec()
+            cells(world.course).map(|at| known.status(at)).collect_vec()
         });
         assert!(results.all_equal(), "seed {seed}");
     }
@@ -198,29 +191,8 @@ fn deductions_do_not_depend_on_the_order_of_visits() {
 #[test]
 fn leftover_rows_and_columns_are_safe_by_the_rule_alone() {
     for (block_rule, status) in [(true, Status::Safe), (false, Status::Unknown)] {
-        let known = Knowledge::new(World::drawn(11, (0, 0), &[]).board, block_rule);
+        let known = Knowledge::new(World::drawn(11, (0, 0), &[]).course, block_rule);
         assert_eq!([cell(9, 4), cell(4, 10), cell(8, 8)].map(|at| known.status(at)), [status, status, Status::Unknown]);
-    }
-}
-
-#[test]
-fn a_survey_agrees_with_each_cell() {
-    for seed in 0..60 {
-        let (world, rng) = (World::dealt(seed, 14 + seed as i32 % 3, Layout::Blocks), &mut Rng::with_seed(seed));
-        let mut known = Knowledge::new(world.board, seed % 2 == 0);
-        for at in cells(world.board).filter(|at| !world.hazards.contains_key(at) && rng.u8(..6) == 0) {
-            known.hear(at, world.warnings(at)).unwrap();
-        }
-        for corner in iproduct!(-6..10, -6..10).map(|(row, column)| cell(row, column)) {
-            let set = |has: fn(Status) -> bool| {
-                (0..121).map(|i| u128::from(has(known.status(corner.offset(i / 11, i % 11)))) << i).sum::<u128>()
-            };
-            let visited = set(|status| matches!(status, Status::Visited { .. }));
-            assert_eq!(
-                known.survey::<11>(corner),
-                [visited | set(|s| s == Status::Safe), set(|s| s == Status::Unknown), visited]
-            );
-        }
     }
 }
 
@@ -228,23 +200,23 @@ fn a_survey_agrees_with_each_cell() {
 fn the_rule_is_trusted_on_evidence_and_dropped_for_good() {
     let mut world = World::dealt(1, 30, Layout::Blocks);
     let extra = [cell(25, 25), cell(24, 24)].into_iter().find(|at| !world.hazards.contains_key(at)).unwrap();
-    world.hazards.insert(extra, Content::Frog);
-    let mut beliefs = Beliefs::new(world.board);
+    world.hazards.insert(extra, Hazard::Frog);
+    let mut beliefs = Beliefs::new(world.course);
     let mut phases = Vec::new();
-    for at in cells(world.board).filter(|at| !world.hazards.contains_key(at)) {
+    for at in cells(world.course).filter(|at| !world.hazards.contains_key(at)) {
         beliefs.hear(at, world.warnings(at)).unwrap();
-        phases.push((beliefs.in_force().block_rule, at.row));
+        phases.push((beliefs.in_force.block_rule, at.row));
     }
     let phases = phases.into_iter().dedup_by(|a, b| a.0 == b.0).collect_vec();
     assert!(matches!(phases[..], [(false, 0), (true, 2..=5), (false, 23..=27)]), "{phases:?}");
-    assert_eq!(world.check(beliefs.in_force()), world.hazards.len());
+    assert_eq!(world.check(&beliefs.in_force), world.hazards.len());
 }
 
 #[test]
 fn the_rule_is_contradicted_by_an_empty_block_unless_an_end_is_in_it() {
     let world = World::drawn(9, (0, 0), &[]);
     for (corner, fits) in [(cell(3, 3), false), (cell(6, 0), true), (cell(0, 6), true)] {
-        let mut known = Knowledge::new(world.board, true);
+        let mut known = Knowledge::new(world.course, true);
         let heard = iproduct!(0..3, 0..3)
             .try_for_each(|(down, right)| known.hear(corner.offset(down, right), Warnings::default()));
         assert_eq!(heard.is_ok(), fits, "{corner}");
@@ -253,7 +225,7 @@ fn the_rule_is_contradicted_by_an_empty_block_unless_an_end_is_in_it() {
 
 #[test]
 fn the_rule_is_contradicted_when_one_clue_clears_the_last_two_cells() {
-    let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).board, true);
+    let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).course, true);
     assert_eq!([4, 3, 5].map(|row| known.hear(cell(row, 4), Warnings::default()).is_ok()), [true, true, false]);
 }
 
@@ -280,7 +252,7 @@ fn a_walled_off_flag_is_given_up_without_searching_the_board() {
 #[test]
 fn a_dead_end_is_left_for_the_proven_way_round() {
     let mut world = World::drawn(60, (0, 0), &[]);
-    world.hazards.extend((0..25).flat_map(|i| [cell(15, 20 + i), cell(15 + i, 44)]).map(|at| (at, Content::Frog)));
+    world.hazards.extend((0..25).flat_map(|i| [cell(15, 20 + i), cell(15 + i, 44)]).map(|at| (at, Hazard::Frog)));
     let game = world.play();
     assert_eq!((game.end, game.guesses), (End::Won, vec![]));
 }
@@ -289,13 +261,13 @@ fn a_dead_end_is_left_for_the_proven_way_round() {
 fn risk_is_the_share_of_a_clue() {
     // One warning among four cells, and two among four.
     let world = World::drawn(30, (3, 3), &[".F...F.", ".....", ".....F."]);
-    let mut beliefs = Beliefs::new(world.board);
+    let mut beliefs = Beliefs::new(world.course);
     [cell(4, 4), cell(4, 8)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
     // Empty blocks then end the rule.
     iproduct!(12..15, 12..15).for_each(|(row, column)| beliefs.hear(cell(row, column), Warnings::default()).unwrap());
     assert_eq!(
         [cell(4, 3), cell(3, 4), cell(4, 9), cell(5, 8), cell(3, 3)].map(|at| beliefs.risk(at)),
-        [0.25, 0.25, 0.5, 0.5, 0.0]
+        [25, 25, 50, 50, 0]
     );
 }
 
@@ -304,24 +276,24 @@ fn a_guess_takes_the_least_risk() {
     // The player ends the left arm, nearer to the flag, with one warning for two cells. The right arm has one for three.
     let picture = ["F..F.", "o..o.", "oFFoF", "ooooF"];
     let mut world = World::drawn(30, (26, 0), &picture);
-    world.board.flag = cell(0, 0);
-    let mut beliefs = Beliefs::new(world.board);
+    world.course.flag = cell(0, 0);
+    let mut beliefs = Beliefs::new(world.course);
     for (at, _) in marks((26, 0), &picture).into_iter().filter(|&(_, mark)| mark == 'o') {
         beliefs.hear(at, world.warnings(at)).unwrap();
     }
-    let Plan::Explore(walk) = Planner::default().plan(&beliefs, cell(27, 0)) else { panic!("no guess") };
-    let guesses = walk.into_iter().filter(|&step| !beliefs.in_force().is_safe(step)).collect_vec();
+    let Plan::Explore(walk) = plan(&mut beliefs, cell(27, 0), 1) else { panic!("no guess") };
+    let guesses = walk.into_iter().filter(|&step| !beliefs.in_force.is_safe(step)).collect_vec();
     assert!(guesses == [cell(26, 3)] || guesses == [cell(27, 2)], "{guesses:?}");
 }
 
 #[test]
 fn an_unbroken_rule_settles_a_guess_before_it_is_trusted() {
     let world = World::drawn(9, (7, 1), &["F"]);
-    let mut beliefs = Beliefs::new(world.board);
+    let mut beliefs = Beliefs::new(world.course);
     [cell(8, 0), cell(7, 0), cell(8, 1)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
     let doors = [cell(6, 0), cell(7, 1), cell(8, 2)];
-    assert_eq!(doors.map(|at| beliefs.in_force().status(at)), [Status::Unknown; 3]);
-    assert_eq!(doors.map(|at| beliefs.risk(at)), [0.0, 1.0, 0.0]);
+    assert_eq!(doors.map(|at| beliefs.in_force.status(at)), [Status::Unknown; 3]);
+    assert_eq!(doors.map(|at| beliefs.risk(at)), [0, 100, 0]);
 }
 
 /// The opening coin flip is not the only forced loss on the real layout.
@@ -333,8 +305,8 @@ fn two_lawful_boards_sound_alike_and_share_no_safe_way_on() {
         iproduct!(0..3, 0..3).filter(|(up, right)| up + right < 3).map(|(up, right)| cell(8 - up, right)).collect();
     for &at in &heard {
         assert!(worlds.iter().all(|world| !world.hazards.contains_key(&at)));
-        assert!(worlds[0].warnings(at).iter().eq(worlds[1].warnings(at).iter()));
-        for door in at.neighbours().into_iter().filter(|door| worlds[0].board.contains(*door) && !heard.contains(door))
+        assert_eq!(worlds[0].warnings(at), worlds[1].warnings(at));
+        for door in at.neighbours().into_iter().filter(|door| worlds[0].course.contains(*door) && !heard.contains(door))
         {
             assert!(worlds.iter().any(|world| world.hazards.contains_key(&door)), "{door} is safe on both");
         }

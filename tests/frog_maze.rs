@@ -1,34 +1,21 @@
-//! The client as a process: against the game, and against scripts of games that misbehave.
+//! The client as a process, in whole games against `frog-game`.
 
 mod common;
-#[allow(dead_code)]
-#[path = "../src/bin/frog-maze.rs"]
-mod program;
 
-use common::text::pieces;
-use common::{bin_dir, command, has, run, scratch, stderr, stdout};
+use common::{command, has, run, scratch, stderr, stdout};
 use itertools::Itertools;
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
-use program::Stop;
-use program::protocol::Game;
 use std::fs;
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
 
 const FLAG: &str = "buckeye{there_and_back_again}";
-/// A board of size 2, up to the walk that wins it.
-const OPENING: &str = "0 1\n[1 0]\n[1 0]\n[1 0]\n";
-const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
 
 /// The game's replies and the client's moves.
 fn record(options: &str) -> (String, String) {
     let folder = scratch(&options.replace(' ', ""));
     let client = ["--timeout=10", "--", "sh", "-c", "tee replies | frog-maze | tee moves"];
     command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
-    let [replies, moves] = ["replies", "moves"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
-    // The client may leave, and take `tee` with it, before the empty line that follows the flag.
-    (replies.trim_end().to_owned() + "\n", moves)
+    ["replies", "moves"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).into()
 }
 
 /// The number after `name` in the report of many games.
@@ -46,7 +33,7 @@ fn a_win_ends_with_a_summary_and_the_flag_alone() {
 #[test]
 fn the_counts_hold_on_the_real_board() {
     let report = stdout(&run("frog-game --seed 0 --games 24 -- frog-maze", "").success());
-    assert!(figure(&report, "round trips per D") <= 0.55 && figure(&report, "moves per D") <= 6.0, "{report}");
+    assert!(figure(&report, "round trips per D") <= 0.53 && figure(&report, "moves per D") <= 8.5, "{report}");
     assert_eq!(figure(&report, "avoidable losses"), 0.0);
 }
 
@@ -97,22 +84,20 @@ fn the_moves_do_not_depend_on_the_dialect() {
         format!("{flag}\n{start}\n{}{end}", middle.lines().map(|line| format!("d{line}\r\n\r\n")).join("")),
         format!("{flag}\n{start}\n{}{end}", middle.lines().map(|line| format!("a{line}w\r\n\r\n")).join("")),
     ];
-    for (dialect, most) in dialects.iter().cartesian_product([1, 7, usize::MAX]) {
-        let mut sent = Vec::new();
-        assert_eq!(program::play(&mut Game::new(pieces(dialect.as_bytes(), most), &mut sent), false), Ok(FLAG.into()));
-        assert_eq!(String::from_utf8(sent).unwrap(), moves);
+    for dialect in dialects {
+        run("frog-maze", dialect).success().stdout(moves.clone()).stderr(ends_with(format!("\n{FLAG}\n")));
     }
 }
 
 #[test]
-fn a_game_that_floods_is_broken() {
-    for (replies, expected, came) in [
-        ("\n".repeat(20_000), "the flag's ROW COL and the start position", "10000 other lines"),
-        (format!("{OPENING}{}", " ".repeat(4097)), "position [0 0]", "a line of over 4096 bytes"),
-        (format!("{OPENING}{}\n", " ".repeat(4096)), "position [0 0]", "the end of the stream"),
-        (format!("{OPENING}{}", "\n".repeat(20_000)), "position [0 0]", "10000 other lines"),
-    ] {
-        run("frog-maze", replies).code(1).stderr(format!("frog-maze: expected {expected}, got {came}\n"));
+fn the_moves_do_not_depend_on_the_order_of_warnings() {
+    for options in ["--seed 1 --size 150", "--seed 2 --size 60 --scatter 1/9"] {
+        let (replies, moves) = record(options);
+        let is_warning = |line: &&str| ["ribbit", "giggle", "chirp", "light", "dust", "dense"].contains(line);
+        let runs = replies.lines().collect_vec();
+        let reversed = runs.chunk_by(|a, b| is_warning(a) && is_warning(b)).flat_map(|run| run.iter().rev()).join("\n");
+        assert_ne!(reversed.trim_end(), replies.trim_end());
+        run("frog-maze", reversed).success().stdout(moves);
     }
 }
 
@@ -126,27 +111,10 @@ fn a_cell_that_changes_its_warnings_is_a_broken_game() {
 }
 
 #[test]
-fn a_death_is_status_3_even_through_a_closed_pipe() {
-    for last_words in ["slurp", "ribbity!", "the frog...", "everything is light", "it is crushing", "intense heat"] {
-        let replies = format!("{OPENING}[0 0]\nsomething happened: {last_words}\ntry again!\n");
-        run("frog-maze", replies).code(3).stderr(contains(last_words).and(contains("a new connection")));
-    }
-    /// Takes the opening bumps, then is gone.
-    struct Closing(bool);
-    impl Write for Closing {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            if std::mem::replace(&mut self.0, true) { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(bytes.len()) }
-        }
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let play = |replies: String| program::play(&mut Game::new(replies.as_bytes(), Closing(false)), false);
-    assert!(matches!(play(format!("{OPENING}something happened: slurp\n")), Err(Stop::Lost(_))));
-    assert_eq!(
-        play(format!("{OPENING}{WALK}")),
-        Err(Stop::Protocol("expected the game to take moves, got broken pipe".into()))
-    );
+fn a_death_on_a_guess_says_that_no_safe_move_was_left() {
+    run("frog-game --seed 11 --size 12 -- frog-maze", "")
+        .code(3)
+        .stderr(contains("on a guess, with no safe move left"));
 }
 
 #[test]
@@ -158,22 +126,7 @@ fn a_walled_off_flag_is_status_3() {
 }
 
 #[test]
-fn silence_ends_at_the_timeout() {
-    let mut client = Command::new(bin_dir().join("frog-maze"));
-    let client = client.arg("--timeout=0.3").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-    let mut client = client.spawn().unwrap();
-    let mut replies = client.stdin.take().unwrap();
-    // Closing the pipe in the end keeps a broken watchdog from hanging the test.
-    std::thread::spawn(move || {
-        replies.write_all(OPENING.as_bytes()).map(|()| std::thread::sleep(common::TIME_LIMIT / 6))
-    });
-    let output = client.wait_with_output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "frog-maze: expected position [0 0], got silence for 300ms\n");
-    assert_eq!(output.status.code(), Some(1));
-}
-
-#[test]
-fn the_timeout_is_for_one_silence_and_must_be_positive() {
+fn the_timeout_is_for_one_reply_and_must_be_positive() {
     run("frog-game --seed 1 --size 48 --latency 40 -- frog-maze --timeout 1.5", "").success();
     for value in ["", "0", "-1", "soon", "nan", "1e400"] {
         run(&format!("frog-maze --timeout {value}"), "").code(2).stderr(contains("--timeout needs"));

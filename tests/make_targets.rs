@@ -58,17 +58,6 @@ fn demo_shows_a_count_a_flag_and_a_win() {
 }
 
 #[test]
-fn the_client_plays_on_a_socket() {
-    let dealt = deal(&["--seed 1"], |address| {
-        let socket = TcpStream::connect(address).unwrap();
-        let mut client = Command::new(bin_dir().join("frog-maze"));
-        let output = client.stdin(OwnedFd::from(socket.try_clone().unwrap())).stdout(OwnedFd::from(socket)).output();
-        Assert::new(output.unwrap()).success().stderr(ends_with("}\n"));
-    });
-    assert_eq!(dealt, 1);
-}
-
-#[test]
 fn play_reconnects_after_a_loss_and_nothing_else() {
     if has("make") && has("socat") {
         let play = |games: &[&str], wins: bool, last_words: &str| {

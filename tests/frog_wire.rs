@@ -1,0 +1,172 @@
+//! The client against scripted games that are late, silent, endless or gone. Those that are only a text are samples.
+
+mod common;
+
+use assert_cmd::assert::Assert;
+use common::{TIME_LIMIT, bin_dir, run};
+use predicates::prelude::*;
+use predicates::str::{contains, ends_with};
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
+use std::thread::{self, sleep};
+use std::time::{Duration, Instant};
+
+/// A board of size 2, up to the walk that wins it.
+const OPENING: &str = "0 1\n[1 0]\n[1 0]\n[1 0]\n";
+const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
+const MOMENT: Duration = Duration::from_millis(200);
+
+/// Runs the client on `replies` and `moves` while `game` talks. A client that outlives the time limit is killed.
+fn play(timeout: &str, replies: impl Into<OwnedFd>, moves: impl Into<Stdio>, game: impl FnOnce() + Send) -> Assert {
+    let mut command = Command::new(bin_dir().join("frog-maze"));
+    command.args(["--timeout", timeout]).stdin(replies.into()).stdout(moves).stderr(Stdio::piped());
+    let mut client = command.spawn().unwrap();
+    drop(command);
+    let (began, mut pipe) = (Instant::now(), client.stderr.take().unwrap());
+    thread::scope(|scope| {
+        scope.spawn(game);
+        let said = scope.spawn(move || io::read_to_string(&mut pipe).unwrap());
+        while client.try_wait().unwrap().is_none() && began.elapsed() < TIME_LIMIT / 3 {
+            sleep(MOMENT / 20);
+        }
+        client.kill().unwrap();
+        let (status, stderr) = (client.wait().unwrap(), said.join().unwrap().into());
+        Assert::new(std::process::Output { status, stdout: Vec::new(), stderr })
+    })
+}
+
+/// Says each piece a moment after the last, and keeps the stream open.
+fn say<'a>(timeout: &str, mut pieces: impl Iterator<Item = &'a str> + Send) -> Assert {
+    let (ours, theirs) = UnixStream::pair().unwrap();
+    play(timeout, theirs, Stdio::null(), || {
+        let _ = pieces.try_for_each(|piece| (&ours).write_all(piece.as_bytes()).map(|()| sleep(MOMENT)));
+    })
+}
+
+#[test]
+fn the_prize_is_read_to_its_end() {
+    let (mut ours, theirs) = UnixStream::pair().unwrap();
+    let game = move || {
+        write!(ours, "{OPENING}{WALK}flag{{x}}\n").unwrap();
+        sleep(MOMENT);
+        ours.write_all(b"\n").expect("the client left before the prize's empty line");
+    };
+    play("1e9", theirs, Stdio::null(), game).success().stderr(ends_with("\nflag{x}\n"));
+}
+
+#[test]
+fn a_prize_in_pieces_on_an_open_stream_is_a_win() {
+    let pieces = [OPENING, WALK, "du", "st\nWell done:\n", "flag{", "x}"];
+    say("1e9", pieces.into_iter()).success().stderr(ends_with("round trips\nWell done:\nflag{x}\n"));
+}
+
+#[test]
+fn a_prize_may_take_over_a_second_to_begin() {
+    let pieces = [OPENING, WALK, "dust\n"].into_iter().chain([""; 8]).chain(["flag{x}\n"]);
+    say("1e9", pieces).success().stderr(ends_with("\nflag{x}\n"));
+    say("0.5", [&*format!("{OPENING}{WALK}")].into_iter()).code(1).stderr(contains("expected the flag text"));
+}
+
+#[test]
+fn an_endless_prize_is_cut_off() {
+    let won = format!("{OPENING}{WALK}flag{{x}}\n");
+    say("1.5", [&*won].into_iter().chain(std::iter::repeat("."))).success().stderr(ends_with(".\nflag{x}\n"));
+    let flood = "bye\n".repeat(10_000);
+    say("1e9", [&*won].into_iter().chain(std::iter::repeat(&*flood)))
+        .success()
+        .stderr(contains("only the first 65536 bytes").and(ends_with("\nflag{x}\n")));
+}
+
+#[test]
+fn late_words_after_a_death_are_shown() {
+    let pieces = [OPENING, "[0 0]\nsomething happened: slurp\n", "try again!\n", "no newline"];
+    let cause = "died at [0 0] (something happened: slurp); a new connection";
+    say("1e9", pieces.into_iter()).code(3).stderr(contains(format!("try again!\nno newline\nfrog-maze: {cause}")));
+}
+
+#[test]
+fn a_banner_is_shown_before_the_game_goes_on() {
+    let mut client = Command::new(bin_dir().join("frog-maze"));
+    let mut client = client.arg("--timeout=20").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    client.stdin.as_mut().unwrap().write_all(b"Queued\n").unwrap();
+    let mut shown = [0; 7];
+    client.stderr.as_mut().unwrap().read_exact(&mut shown).unwrap();
+    assert_eq!(&shown, b"Queued\n");
+    // Had it waited for the timeout, that would be the cause.
+    Assert::new(client.wait_with_output().unwrap()).code(1).stderr(ends_with("got the end of the stream\n"));
+}
+
+#[test]
+fn silence_and_drips_end_at_the_timeout() {
+    let timed_out = "frog-maze: expected position [0 0], got a timeout after 1s\n";
+    say("1", [OPENING].into_iter()).code(1).stderr(timed_out);
+    for drip in [" ", "\n", "flag found\n"] {
+        say("1", [OPENING].into_iter().chain(std::iter::repeat(drip))).code(1).stderr(timed_out);
+    }
+    say("1", ["Proof of work\nSolu", "tion? "].into_iter()).code(1).stderr(
+        "Proof of work\nfrog-maze: expected the flag's ROW COL and the start position, \
+         got \"Solution?\" and a timeout after 1s\n",
+    );
+}
+
+#[test]
+fn a_game_that_stops_reading_ends_at_the_timeout() {
+    let ((mut ours, theirs), (_unread, mut full)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+    full.set_nonblocking(true).unwrap();
+    while full.write(b"a").is_ok() {}
+    full.set_nonblocking(false).unwrap();
+    play("0.5", theirs, OwnedFd::from(full), || ours.write_all(OPENING.as_bytes()).unwrap())
+        .code(1)
+        .stderr("frog-maze: expected the game to take moves, got a timeout after 500ms\n");
+}
+
+#[test]
+fn a_game_that_is_gone_still_says_why() {
+    for (replies, status, cause) in
+        [("[1 0]\nsomething happened: slurp\n", 3, "died"), ("[1 0]\n[1 0]\n", 1, "take moves")]
+    {
+        let ((mut ours, theirs), (gone, _)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+        gone.shutdown(Shutdown::Write).unwrap();
+        let game = move || write!(ours, "0 1\n[1 0]\n{replies}").unwrap();
+        play("1e9", theirs, OwnedFd::from(gone), game).code(status).stderr(contains(cause));
+    }
+}
+
+#[test]
+fn a_socket_that_does_not_block_is_played() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let theirs = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    theirs.set_nonblocking(true).unwrap();
+    let ours = listener.accept().unwrap().0;
+    let game = move || {
+        sleep(MOMENT);
+        let mut game = Command::new(bin_dir().join("frog-game"));
+        game.args(["--seed", "1", "--size", "99"]).stdin(OwnedFd::from(ours.try_clone().unwrap()));
+        assert!(game.stdout(OwnedFd::from(ours)).status().unwrap().success());
+    };
+    play("1e9", theirs.try_clone().unwrap(), OwnedFd::from(theirs), game).success().stderr(ends_with("again}\n"));
+}
+
+#[test]
+fn every_death_is_status_3() {
+    for last_words in ["slurp", "ribbity!", "the frog...", "everything is light", "it is crushing", "intense heat"] {
+        let replies = format!("{OPENING}[0 0]\nsomething happened: {last_words}\ntry again!\n");
+        run("frog-maze", replies).code(3).stderr(contains(format!("{last_words}); a new connection")));
+    }
+}
+
+#[test]
+fn a_game_that_floods_is_broken() {
+    for (replies, expected, came) in [
+        ("\n".repeat(20_000), "the flag's ROW COL and the start position", "10000 other lines"),
+        (format!("{OPENING}{}", " ".repeat(4097)), "position [0 0]", "a line of over 4096 bytes"),
+        (format!("{OPENING}{}", " ".repeat(4096)), "position [0 0]", "the end of the stream"),
+        (format!("{OPENING}{}\n", " ".repeat(4096)), "position [0 0]", "the end of the stream"),
+        (format!("{OPENING}{}", "\n".repeat(20_000)), "position [0 0]", "10000 other lines"),
+    ] {
+        run("frog-maze", replies).code(1).stderr(format!("frog-maze: expected {expected}, got {came}\n"));
+    }
+}
