@@ -1,4 +1,4 @@
-//! Naive against fast, in memory, as bytes a second.
+//! The two readers in memory, as bytes a second: on the contest's layout, and indented for the line reader.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -9,52 +9,37 @@ mod fifteen_puzzle;
 #[path = "../src/bin/osu-mania.rs"]
 mod osu_mania;
 
+use common::text::indented;
 use common::{beatmaps, puzzles};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use fastrand::Rng;
-use fifteen_puzzle::{official, reader};
-use osu_mania::{chart, scan};
 use std::hint::black_box;
 
-type Solver = fn(&str) -> u64;
-
-/// Every solver must give `answer`.
-fn compare(criterion: &mut Criterion, program: &str, text: &str, answer: usize, solvers: &[(&str, Solver)]) {
+/// Both forms of `text` must give `answer`.
+fn compare(criterion: &mut Criterion, program: &str, text: String, answer: usize, solve: fn(&[u8]) -> usize) {
     let mut group = criterion.benchmark_group(program);
-    group.throughput(Throughput::Bytes(text.len() as u64)).sample_size(20);
-    for &(name, solve) in solvers {
-        assert_eq!(solve(text), answer as u64, "{name}");
-        group.bench_function(name, |bencher| bencher.iter(|| solve(black_box(text))));
+    for (form, text) in [("indented", indented(&text)), ("contest layout", text)] {
+        assert_eq!(solve(text.as_bytes()), answer, "{form}");
+        group.throughput(Throughput::Bytes(text.len() as u64)).sample_size(20);
+        group.bench_function(form, |bencher| bencher.iter(|| solve(black_box(text.as_bytes()))));
     }
 }
 
 fn osu(criterion: &mut Criterion) {
     let (text, objects) = beatmaps::random(&mut Rng::with_seed(1), 500_000, 4);
-    let solvers: [(_, Solver); 4] = [
-        ("naive", |text| beatmaps::walk_lanes(text).unwrap()),
-        ("line reader", |text| chart::count(text.as_bytes(), |_, _| None).unwrap()),
-        ("portable", |text| chart::count(text.as_bytes(), scan::portable).unwrap()),
-        ("fast", |text| chart::count(text.as_bytes(), scan::fastest).unwrap()),
-    ];
-    compare(criterion, "osu-mania", &text, objects.len(), &solvers);
+    let count = |text: &[u8]| osu_mania::chart::read(text, false).unwrap().objects as usize;
+    compare(criterion, "osu-mania", text, objects.len(), count);
 }
 
 fn fifteen(criterion: &mut Criterion) {
-    fn count<const FAST: bool>(text: &str) -> u64 {
-        let mut solvable = 0;
-        let tally = |board: &fifteen_puzzle::board::Board| solvable += u64::from(board.solvable());
-        reader::for_each_board(text.as_bytes(), |text, i| if FAST { official::board(text, i) } else { None }, tally)
-            .unwrap();
-        solvable
-    }
     let (boards, solvable) = puzzles::random(&mut Rng::with_seed(1), 25_000);
-    let solvers: [(_, Solver); 3] = [
-        ("naive", |text| puzzles::count_solvable(text) as u64),
-        ("line reader", count::<false>),
-        ("fast", count::<true>),
-    ];
     let answer = solvable.into_iter().filter(|&solvable| solvable).count();
-    compare(criterion, "fifteen-puzzle", &puzzles::contest_layout(&boards), answer, &solvers);
+    compare(criterion, "fifteen-puzzle", puzzles::contest_layout(&boards), answer, |text| {
+        let mut count = 0;
+        fifteen_puzzle::reader::for_each_board(text, |board| count += usize::from(fifteen_puzzle::solvable(board)))
+            .unwrap();
+        count
+    });
 }
 
 criterion_group!(benches, osu, fifteen);

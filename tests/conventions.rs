@@ -2,6 +2,7 @@
 
 mod common;
 
+use assert_cmd::assert::Assert;
 use common::{bin_dir, refuses, run, stdout};
 use predicates::str::contains;
 use std::fs::File;
@@ -35,8 +36,8 @@ fn a_long_file_with_lone_crs_is_not_called_a_long_line() {
 #[test]
 fn lines_may_be_4096_bytes_and_no_more() {
     for (program, line) in JUDGED {
-        // The blank lines move the long one across the end of the first read.
-        for blanks in [0, 1, 4095, 4096, 4097, 8191] {
+        // The blank lines move the long one across the end of a read.
+        for blanks in [0, 1, 4095, 4096, 4097, 8191, 120_000] {
             let padded = |len: usize| format!("{}{:len$}\n{line}", "\n".repeat(blanks), line.trim_end());
             run(program, padded(4096)).success().stdout(stdout(&run(program, line.repeat(2))));
             refuses(program, padded(4097), "longer than 4096 bytes");
@@ -53,13 +54,18 @@ fn a_utf16_line_longer_than_the_buffer_is_refused() {
 }
 
 #[test]
-fn an_endless_line_is_refused_at_once() {
+fn an_endless_line_and_endless_utf16_are_refused() {
     for (program, _) in JUDGED {
-        let mut child =
-            Command::new(bin_dir().join(program)).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let sent = child.stdin.take().unwrap().write_all(&vec![b' '; 4 << 20]);
-        assert!(sent.is_err(), "{program} read the whole line");
-        assert_eq!(child.wait().unwrap().code(), Some(1));
+        for (mark, mebibytes, cause) in
+            [(&b""[..], 4, "longer than 4096 bytes"), (b"\xff\xfe", 260, "over 256 MiB of UTF-16")]
+        {
+            let mut child =
+                Command::new(bin_dir().join(program)).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            let (mut stdin, spaces) = (child.stdin.take().unwrap(), vec![b' '; 1 << 20]);
+            stdin.write_all(mark).unwrap();
+            assert!((0..mebibytes).any(|_| stdin.write_all(&spaces).is_err()), "{program} read it all");
+            Assert::new(child.wait_with_output().unwrap()).code(1).stderr(contains(cause));
+        }
     }
 }
 

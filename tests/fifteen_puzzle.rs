@@ -4,22 +4,18 @@ mod common;
 mod program;
 
 use common::puzzles::{self, Tiles, contest_layout, grid};
-use common::text::{damage, forms, pieces};
-use common::{refuses, run};
+use common::text::{damage, forms, indented, pieces};
+use common::{refuses, run, stderr};
 use fastrand::Rng;
 use itertools::Itertools;
-use program::{official, reader};
-use std::io::Read;
+use predicates::str::is_match;
 
 const GOAL: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n";
 
-fn solvable(source: impl Read, fast: bool) -> Result<Vec<bool>, String> {
+/// For sweeps too large to start a process each. Reads of a few bytes leave everything to the line reader.
+fn solvable(text: &[u8], longest_read: usize) -> Result<Vec<bool>, String> {
     let mut found = Vec::new();
-    reader::for_each_board(
-        source,
-        |text, index| official::board(text, index).filter(|_| fast),
-        |board| found.push(board.solvable()),
-    )?;
+    program::reader::for_each_board(pieces(text, longest_read), |board| found.push(program::solvable(board)))?;
     Ok(found)
 }
 
@@ -33,18 +29,31 @@ fn line(tiles: &[u8], separator: &str, blank: &str) -> String {
 }
 
 #[test]
-fn both_paths_know_slid_boards_from_swapped_ones() {
+fn slid_boards_are_told_from_swapped_ones() {
     let (boards, expected) = puzzles::random(&mut Rng::with_seed(1), 6000);
-    for fast in [false, true] {
-        assert_eq!(solvable(contest_layout(&boards).as_bytes(), fast).unwrap(), expected);
+    let (text, answer) = (contest_layout(&boards), flag(expected.into_iter()));
+    for form in [indented(&text), text.replace('\n', "\r\n"), text] {
+        run("fifteen-puzzle --as-stated", form).success().stdout(answer.clone());
     }
 }
 
 #[test]
-fn the_contest_layout_takes_the_fast_path() {
-    let text = contest_layout(&puzzles::random(&mut Rng::with_seed(2), 128).0);
-    let rest = (0..128).try_fold(text.as_bytes(), |rest, index| Some(official::board(rest, index)?.1));
-    assert_eq!(rest, Some(&[][..]));
+fn the_working_adds_up_to_the_verdict() {
+    let (boards, expected) = puzzles::random(&mut Rng::with_seed(2), 128);
+    let working = stderr(&run("fifteen-puzzle --explain", contest_layout(&boards)).success());
+    for (line, solvable) in working.lines().skip(1).zip_eq(expected) {
+        let numbers = line.split([' ', ',']).filter_map(|word| word.parse::<u32>().ok());
+        let (inversions, blank_row, _bit) = numbers.collect_tuple().unwrap();
+        assert_eq!([(inversions + blank_row) % 2 == 0, line.contains(" solvable")], [solvable; 2], "{line}");
+    }
+}
+
+#[test]
+fn an_error_after_many_clean_boards_names_its_line() {
+    let text = contest_layout(&puzzles::random(&mut Rng::with_seed(5), 2000).0) + "1 2 3\n";
+    for form in [text.replace('\n', "\r\n"), text] {
+        refuses("fifteen-puzzle", form, "line 22001, board 2000: ");
+    }
 }
 
 #[test]
@@ -68,8 +77,12 @@ fn every_layout_and_saved_form_gives_the_clean_answer() {
     let each = |draw: &dyn Fn(&Tiles) -> String| boards.iter().map(draw).join("");
     let mut layouts = vec![contest_layout(&boards), contest_layout(&boards).to_uppercase(), each(&grid)];
     layouts.push(each(&|tiles| grid(tiles) + "+--+--+--+--+\n"));
+    for bar in ["│", "┃", "║"] {
+        layouts.push(each(&grid).replace('|', bar).replace('-', "─").replace('+', "┼"));
+    }
+    let blanks = ["0", "16", "x", "X", "_", "'x'", "-", ".", "*", ""];
     for (separator, blank) in
-        [" ", "\t", ",", ", ", ";"].into_iter().cartesian_product(["0", "16", "x", "X", "_", "'x'"])
+        [" ", "\t", ",", ", ", ";", " | "].into_iter().cartesian_product(blanks).filter(|&pair| pair != (" ", ""))
     {
         for (width, (open, close)) in
             [4, 16].into_iter().cartesian_product([("", ""), ("[", "],"), ("(", ")"), ("{", "}")])
@@ -80,20 +93,42 @@ fn every_layout_and_saved_form_gives_the_clean_answer() {
         }
     }
     for layout in layouts {
+        run("fifteen-puzzle --as-stated", &layout).success().stdout(flag(expected.iter().copied()));
         for (name, bytes) in forms(&layout).into_iter().chain(forms(&format!("9\n{layout}"))) {
-            assert_eq!(solvable(pieces(&bytes, 400), true).as_ref(), Ok(&expected), "{name} of\n{layout}");
+            // Trimming or adding white space changes a row that ends in an empty cell between tabs.
+            if !(layout.contains("\t\n") || layout.contains("\n\t"))
+                || !["no final newline", "trailing spaces"].contains(&name)
+            {
+                assert_eq!(solvable(&bytes, 400).as_ref(), Ok(&expected), "{name} of\n{layout}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_empty_cell_is_the_blank_wherever_it_stands() {
+    for (blank, separator) in (0..16).cartesian_product([",", ";", "\t", "|"]) {
+        let mut tiles = (1..16).collect_vec();
+        tiles.insert(blank, 0);
+        let trailing = if ",;".contains(separator) { separator } else { "" };
+        for (width, end) in [4, 16].into_iter().cartesian_product(["", trailing]) {
+            let text = tiles.chunks(width).map(|row| format!("{}{end}\n", line(row, separator, ""))).join("");
+            assert_eq!(solvable(text.as_bytes(), 9), Ok(vec![blank / 4 % 2 == 1]), "{text}");
         }
     }
 }
 
 #[test]
 fn any_byte_anywhere_gives_one_result_on_both_paths() {
-    let clean = contest_layout(&puzzles::random(&mut Rng::with_seed(4), 2).0);
+    let lf = contest_layout(&puzzles::random(&mut Rng::with_seed(4), 2).0);
+    // The first two bytes are read by themselves, so a blank line lets the first board take the fast path.
+    let (first, second) = lf.split_at(lf.rfind('P').unwrap());
+    let clean = format!("  \n{first}{}", second.replace('\n', "\r\n"));
     for (at, byte) in (0..clean.len()).cartesian_product(0..=255) {
         let mut text = clean.clone().into_bytes();
         text[at] = byte;
-        let result = solvable(&text[..], true);
-        assert_eq!(result, solvable(&text[..], false), "byte {byte} at {at}");
+        let result = solvable(&text, usize::MAX);
+        assert_eq!(result, solvable(&text, 3), "byte {byte} at {at}");
         assert!(result.ok().is_none_or(|boards| boards.len() == 2), "a board vanished: byte {byte} at {at}");
     }
 }
@@ -105,9 +140,9 @@ fn damaged_input_gives_one_result_on_both_paths_and_every_split() {
         let rng = &mut Rng::with_seed(seed);
         let mut text = contest_layout(&puzzles::random(rng, 1 + seed as usize % 13).0).into_bytes();
         damage(rng, &mut text);
-        let expected = solvable(&text[..], false);
-        for most in [3, 500, usize::MAX] {
-            assert_eq!(solvable(pieces(&text, most), true), expected, "seed {seed}");
+        let expected = solvable(&text, 3);
+        for most in [500, usize::MAX] {
+            assert_eq!(solvable(&text, most), expected, "seed {seed}");
         }
         refused += usize::from(expected.is_err());
     }
@@ -116,21 +151,19 @@ fn damaged_input_gives_one_result_on_both_paths_and_every_split() {
 
 #[test]
 fn no_typo_turns_the_first_board_into_a_title() {
-    for (first, line_of_ten) in [(GOAL, 1), ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n", 3)] {
-        for typo in ["1O", "lO", "ten", "", "10 and"] {
-            let cause = format!("fifteen-puzzle: line {line_of_ten}, board 0: ");
-            refuses("fifteen-puzzle", first.replace("10", typo) + first, &cause);
+    for (first, line_of_ten) in [(GOAL, 2), ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n", 4)] {
+        let typos = ["1O", "lO", "ten", "", "10 and"].map(|typo| (first.replace("10", typo), line_of_ten));
+        let remarks = [first.replacen('1', "one", 1), first.replace('\n', " row\n"), format!("Board 1: {first}")];
+        for (damaged, line) in typos.into_iter().chain(remarks.map(|damaged| (damaged, 2))) {
+            let named = is_match(format!("^fifteen-puzzle: line {line}[:,] ")).unwrap();
+            run("fifteen-puzzle", format!("Title\n{damaged}{first}")).code(1).stdout("").stderr(named);
         }
     }
-    let rows = "1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n";
-    refuses("fifteen-puzzle", GOAL.replacen('1', "one", 1) + GOAL, "line 1, board 0: \"one\" is not a tile");
-    refuses("fifteen-puzzle", rows.replacen('1', "one", 1) + rows, "line 6, board 1: the board is unfinished");
-    refuses("fifteen-puzzle", rows.replace('\n', " row\n") + rows, "line 3, board 0: a row has 4 or 16 tiles");
 }
 
 #[test]
-fn titles_hold_at_most_eleven_numbers() {
-    let titles = "Saved on 2024-03-01 at 10:30:00\nSets 1, 2, 3, 4 and 5 only";
-    assert_eq!(solvable(format!("{titles}\n{GOAL}").as_bytes(), true), Ok(vec![true]));
-    refuses("fifteen-puzzle", format!("{titles} of 6\n{GOAL}"), "line 2, board 0");
+fn titles_may_name_eleven_different_tiles() {
+    let titles = "Sets 1, 2, 3, 4, 5 and 6 of 2024\nRuns 6, 7, 8, 9, 10, 11, 0 and 16";
+    run("fifteen-puzzle", format!("{titles}\n{GOAL}")).success().stdout(flag([false].into_iter()));
+    refuses("fifteen-puzzle", format!("{titles} of 15\n{GOAL}"), "line 2, board 0: the titles hide most of a board");
 }

@@ -101,7 +101,7 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
     if has("make") && has("zip") && has("unzip") {
         let folder = scratch("osz files");
         let [map, audio, archive] =
-            ["Bob's $1 chart.txt", "a song & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.join(name));
+            ["Bob's $1 chart.txt", "a söng & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.join(name));
         fs::write(&map, "|-- -|\n| #  |\n| -  |\n").unwrap();
         fs::write(&audio, "la la").unwrap();
         let unzip = |flag: &str, members: &[&str]| {
@@ -110,17 +110,36 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
         let (map_arg, audio_arg) = (format!("MAP={}", map.display()), format!("AUDIO={}", audio.display()));
 
         // The second archive replaces the first, so its audio must be gone.
-        for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "a song & more.mp3"), (&["osz", &map_arg], "")] {
+        for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "audio.mp3"), (&["osz", &map_arg], "")] {
             make(args).success();
             let beatmap: Beatmap = unzip("-p", &["*.osu"]).parse().unwrap();
             assert_eq!((&*beatmap.audio_file, &*beatmap.title, beatmap.hit_objects.len()), (song, "Bob's $1 chart", 3));
             let listing = unzip("-Z1", &[]);
-            assert_eq!(listing.lines().filter(|&name| name != "Bob's $1 chart.osu").collect::<String>(), song);
+            assert_eq!(listing.lines().filter(|&name| name != "chart.osu").collect::<String>(), song);
         }
         fs::remove_file(&archive).unwrap();
         make(&["osz", &map_arg, "AUDIO=missing.mp3"]).failure().stderr(contains("no such audio file"));
         fs::write(&map, "|#|\n").unwrap();
         make(&["osz", &map_arg]).failure().stderr(contains("no head"));
         assert!(!archive.exists());
+    }
+}
+
+#[test]
+fn osz_keeps_charts_apart_and_never_replaces_an_input() {
+    if has("make") && has("zip") {
+        let folder = scratch("osz names");
+        let arg = |key: &str, name: &str| format!("{key}={}", folder.join(name).display());
+        let charts = ["Vol. 1", "Vol. 2", "Vol.3", "take.v2", ".hidden", "chart.osz"];
+        for chart in charts {
+            fs::write(folder.join(chart), "|-|\n").unwrap();
+            make(&["osz", &arg("MAP", chart)]).success().stdout(ends_with(format!("/{chart}.osz\n")));
+        }
+        for inputs in [&[arg("MAP", "chart.osz")][..], &[arg("MAP", "Vol. 1"), arg("AUDIO", "chart.osz")]] {
+            let mut make = command("make");
+            make.args(make_args(&["osz", &arg("OUT", "./chart.osz")])).args(inputs);
+            make.assert().failure().stderr(contains("would replace an input"));
+        }
+        assert!(charts.iter().all(|chart| fs::read(folder.join(chart)).unwrap() == b"|-|\n"));
     }
 }

@@ -11,205 +11,157 @@
 //! Whether a cell is legal depends only on the two cells above it. In rows of equal length these
 //! lie one and two strides back in the text, so counting and validating are both a comparison of
 //! the input with itself, shifted. `scan` does that 32 bytes at a time, without looking for lines.
-//!
-//! The input comes in runs of whole lines. A tolerant line reader, which owns every error message,
-//! takes the first lines of a run and offers the rest to `scan`. If `scan` dislikes any byte, the
-//! line reader carries on as if it had never asked.
+//! Whatever it declines goes to a tolerant line reader, which owns every error message.
 //!
 //! O(N) time, O(1) memory. Builds alone with Rust 1.63 or later, in any edition.
 //! `tests/osu_mania.rs` checks both paths against a lane-by-lane walk, and against each other.
 
-use std::io::{self, Write};
-use std::process::ExitCode;
-
-const HELP: &str = "\
-Counts the taps and holds in an ASCII osu!mania beatmap.
-
-Usage: osu-mania [--osu] < CHART
-
-CHART is an optional row count, then rows such as `|- # |` with 1 to 18 lanes.
-A `-` is a tap. A hold is `-`, one or more `#`, then `-`, down one lane.
-
-  --osu       print the chart as an osu! beatmap in place of the count
-  -h, --help  print this help
-
-Exit status: 0 success, 1 bad input, 2 bad usage.
-";
-
 /// One line that tells the user what is wrong.
 pub type Fault = String;
 
-fn main() -> ExitCode {
-    let (mut export, mut help) = (false, false);
-    for arg in std::env::args_os().skip(1) {
-        match arg.to_str() {
-            Some("--osu") => export = true,
-            Some("-h" | "--help") => help = true,
-            _ => return fail(2, &format!("unknown argument {arg:?}; the chart goes on stdin, see --help")),
-        }
-    }
-    let (stdin, mut out) = (io::stdin().lock(), io::BufWriter::new(io::stdout().lock()));
-    let written = if help {
-        Ok(out.write_all(HELP.as_bytes()))
-    } else if export {
-        chart::rows(stdin).map(|rows| export::write(&rows, &mut out))
-    } else {
-        chart::count(stdin, scan::fastest).map(|objects| writeln!(out, "{objects}"))
-    };
-    match written.map(|result| result.and_then(|()| out.flush())) {
-        Err(fault) => fail(1, &fault),
-        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => fail(1, &format!("cannot write: {error}")),
-        Ok(_) => ExitCode::SUCCESS,
-    }
+fn main() {
+    let export = cli::wants_export();
+    let chart = chart::read(std::io::stdin().lock(), export).unwrap_or_else(|fault| cli::fail(1, &fault));
+    cli::note(&chart.titles);
+    if export { cli::answer(export::Beatmap(chart)) } else { cli::answer(chart.objects) }
 }
 
-fn fail(status: u8, fault: &str) -> ExitCode {
-    let _ = writeln!(io::stderr(), "osu-mania: {fault}");
-    ExitCode::from(status)
+/// 1 if an object starts in this cell.
+fn starts(here: u8, up: u8) -> u8 {
+    u8::from((here == b'-') & (up != b'#'))
 }
 
-/// The fast path. `text` is two valid rows of `stride` bytes, then the bytes to scan. The result is
-/// the number of objects that start in those, or `None` unless they are valid rows of that shape.
-pub mod scan {
-    pub type Scan = fn(text: &[u8], stride: usize) -> Option<u64>;
+/// All ones if `here` may stand under `up`. Any byte may repeat, which is all that a bar or a
+/// line end may do. A lane changes only into `-` or out of it, and a tail cannot be a head.
+fn follows(here: u8, up: u8, up2: u8) -> u8 {
+    let same = |a: u8, b: u8| u8::from(a == b).wrapping_neg();
+    let into_dash = same(here, b'-') & (same(up, b' ') | same(up, b'#'));
+    let out_of_dash = same(up, b'-') & (same(here, b' ') | (same(here, b'#') & !same(up2, b'#')));
+    same(here, up) | into_dash | out_of_dash
+}
 
-    /// Runs `portable`, compiled for AVX2 where the processor has it. In a virtual machine, asking
-    /// costs more than scanning a judge-sized chart, so short texts do not ask.
-    pub fn fastest(text: &[u8], stride: usize) -> Option<u64> {
-        #[cfg(target_arch = "x86_64")]
-        if text.len() > 1 << 15 && is_x86_feature_detected!("avx2") {
-            #[target_feature(enable = "avx2")]
-            unsafe fn avx2(text: &[u8], stride: usize) -> Option<u64> {
-                portable(text, stride)
+/// `text` is two valid rows of `stride` bytes, then more. Counts the objects that start in the
+/// rest, if it is valid. No branch depends on the data, so the inner loop becomes vector steps.
+#[inline(always)]
+fn scan(text: &[u8], stride: usize) -> Option<u64> {
+    const WIDTH: usize = 32;
+    let (mut objects, mut legal) = (0, [!0; WIDTH]);
+    // A column's tally is one byte, so it is emptied every 255 steps.
+    for start in (2 * stride..text.len()).step_by(255 * WIDTH) {
+        let len = (text.len() - start).min(255 * WIDTH);
+        let [here, up, up2] = [0, 1, 2].map(|rows| &text[start - rows * stride..][..len]);
+        let mut tally = [0u8; WIDTH];
+        for ((here, up), up2) in here.chunks_exact(WIDTH).zip(up.chunks_exact(WIDTH)).zip(up2.chunks_exact(WIDTH)) {
+            for i in 0..WIDTH {
+                legal[i] &= follows(here[i], up[i], up2[i]);
+                tally[i] += starts(here[i], up[i]);
             }
-            // SAFETY: the body is safe code, and the `if` above found the feature that it needs.
-            return unsafe { avx2(text, stride) };
         }
-        portable(text, stride)
-    }
-
-    /// Free of branches on the data, so that the compiler turns each inner loop into vector steps.
-    #[inline(always)]
-    pub fn portable(text: &[u8], stride: usize) -> Option<u64> {
-        const WIDTH: usize = 32;
-        let (mut objects, mut legal) = (0, [!0; WIDTH]);
-        // A column's tally is one byte, so it is emptied every 255 steps.
-        for start in (2 * stride..text.len()).step_by(255 * WIDTH) {
-            let len = (text.len() - start).min(255 * WIDTH);
-            let [here, up, up2] = [0, 1, 2].map(|rows| &text[start - rows * stride..][..len]);
-            let mut tally = [0u8; WIDTH];
-            for ((here, up), up2) in here.chunks_exact(WIDTH).zip(up.chunks_exact(WIDTH)).zip(up2.chunks_exact(WIDTH)) {
-                for i in 0..WIDTH {
-                    legal[i] &= follows(here[i], up[i], up2[i]);
-                    tally[i] += starts(here[i], up[i]);
-                }
+        for i in len - len % WIDTH..len {
+            if follows(here[i], up[i], up2[i]) == 0 {
+                return None;
             }
-            for i in len - len % WIDTH..len {
-                objects += (follows(here[i], up[i], up2[i]) != 0).then_some(u64::from(starts(here[i], up[i])))?;
-            }
-            objects += tally.iter().map(|&n| u64::from(n)).sum::<u64>();
+            objects += u64::from(starts(here[i], up[i]));
         }
-        (legal == [!0; WIDTH]).then_some(objects)
+        objects += tally.iter().map(|&n| u64::from(n)).sum::<u64>();
     }
+    (legal == [!0; WIDTH]).then_some(objects)
+}
 
-    #[inline(always)]
-    fn starts(here: u8, up: u8) -> u8 {
-        u8::from((here == b'-') & (up != b'#'))
+/// `scan`, compiled for AVX2 where the processor has it.
+fn wide_scan(text: &[u8], stride: usize) -> Option<u64> {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        unsafe fn avx2(text: &[u8], stride: usize) -> Option<u64> {
+            scan(text, stride)
+        }
+        // SAFETY: the body is safe code, and the `if` above found the feature that it needs.
+        return unsafe { avx2(text, stride) };
     }
-
-    /// All ones if `here` may stand under `up`. Any byte may repeat, which is all that a bar or a
-    /// line end may do. A lane changes only into `-` or out of it, and a tail cannot be a head.
-    #[inline(always)]
-    fn follows(here: u8, up: u8, up2: u8) -> u8 {
-        let same = |a: u8, b: u8| u8::from(a == b).wrapping_neg();
-        let into_dash = same(here, b'-') & (same(up, b' ') | same(up, b'#'));
-        let out_of_dash = same(up, b'-') & (same(here, b' ') | (same(here, b'#') & !same(up2, b'#')));
-        same(here, up) | into_dash | out_of_dash
-    }
+    scan(text, stride)
 }
 
 /// The line reader.
 pub mod chart {
-    use super::scan::Scan;
-    use super::{Fault, export, input};
-    use std::io::Read;
+    use super::{Fault, export, input, scan, starts, wide_scan};
+    use std::io::{BufRead, BufReader, Read};
 
     const MAX_LANES: usize = 18;
 
-    /// Rows from top to bottom, `lanes` cells each.
-    pub struct Rows {
-        pub lanes: usize,
-        pub cells: Vec<u8>,
-    }
-
-    pub fn count(source: impl Read, scan: Scan) -> Result<u64, Fault> {
-        let mut chart = Chart::default();
-        input::for_each_run(source, |run| {
-            let mut at = 0;
-            for (i, line) in run.split_inclusive(|&b| b == b'\n').enumerate() {
-                chart.read_line(line)?;
-                at += line.len();
-                // Four lines leave room for a title, a count and the two rows that `scan` needs.
-                if i == 3 && chart.skim(run, at, scan).is_some() {
-                    break;
-                }
-            }
-            Ok(())
-        })?;
-        chart.finish().map(|()| chart.objects)
-    }
-
-    pub fn rows(source: impl Read) -> Result<Rows, Fault> {
-        let (mut chart, mut cells) = (Chart::default(), Vec::new());
-        input::for_each_run(source, |run| {
-            for line in run.split_inclusive(|&b| b == b'\n') {
-                chart.read_line(line)?;
-                if chart.rows > export::MAX_ROWS {
-                    return Err(format!(
-                        "line {}: a beatmap's 32-bit times end at row {}",
-                        chart.line,
-                        export::MAX_ROWS
-                    ));
-                } else if chart.last_row_line == chart.line {
-                    cells.extend_from_slice(&chart.up[..chart.lanes]);
-                }
-            }
-            Ok(())
-        })?;
-        chart.finish().map(|()| Rows { lanes: if chart.rows == 0 { 4 } else { chart.lanes }, cells })
-    }
-
     #[derive(Default)]
-    struct Chart {
+    pub struct Chart {
+        pub objects: u64,
+        pub lanes: usize,
+        /// The rows from top to bottom, if they were asked for.
+        pub cells: Vec<u8>,
+        /// The note on skipped titles.
+        pub titles: String,
         line: u64,
         /// The row count that the input states, and its line.
         stated: Option<(u64, u64)>,
         rows: u64,
-        lanes: usize,
-        objects: u64,
         last_row_line: u64,
         /// The last row and the one above it.
         up: [u8; MAX_LANES],
         up2: [u8; MAX_LANES],
     }
 
+    pub fn read(source: impl Read, keep_cells: bool) -> Result<Chart, Fault> {
+        let mut input = BufReader::with_capacity(input::BUFFER, input::open(source)?);
+        let (mut chart, mut raw) = (Chart::default(), Vec::new());
+        // The bytes that `skim` has declined. Offering them again after each line would be quadratic.
+        let mut declined = 0;
+        loop {
+            if declined == 0 && chart.rows >= 2 && !keep_cells {
+                let taken = chart.skim(input.buffer()).unwrap_or(0);
+                input.consume(taken);
+                declined = input.buffer().len();
+            }
+            chart.line += 1;
+            let read =
+                input::line(&mut input, &mut raw).and_then(|line| chart.read_text(input::trim(&line), keep_cells));
+            read.map_err(|fault| format!("line {}: {}", chart.line, input::damage(&raw).unwrap_or(fault)))?;
+            if raw.is_empty() {
+                return chart.finish();
+            }
+            declined = declined.saturating_sub(raw.len());
+        }
+    }
+
     impl Chart {
-        fn read_line(&mut self, raw: &[u8]) -> Result<(), Fault> {
-            self.line += 1;
-            input::text(raw)
-                .and_then(|text| self.read_text(&text))
-                .map_err(|fault| format!("line {}: {fault}", self.line))
+        /// Takes all the whole rows of `text` through `scan`, and returns their length, or takes none.
+        fn skim(&mut self, text: &[u8]) -> Option<usize> {
+            let lanes = self.lanes;
+            let end: &[u8] = if *text.get(lanes + 2)? == b'\r' { b"|\r\n" } else { b"|\n" };
+            let stride = 1 + lanes + end.len();
+            let text = &text[..text.len() / stride * stride];
+            let seam = [b"|", &self.up2[..lanes], end, b"|", &self.up[..lanes], end, text.get(..2 * stride)?].concat();
+            // In a virtual machine, asking for AVX2 costs more than it saves on a judge-sized chart.
+            self.objects +=
+                scan(&seam, stride)? + if self.rows > 10_000 { wide_scan(text, stride)? } else { scan(text, stride)? };
+            self.rows += (text.len() / stride) as u64;
+            self.line += (text.len() / stride) as u64;
+            self.last_row_line = self.line;
+            self.up[..lanes].copy_from_slice(&text[text.len() - stride + 1..][..lanes]);
+            self.up2[..lanes].copy_from_slice(&text[text.len() - 2 * stride + 1..][..lanes]);
+            Some(text.len())
         }
 
-        fn read_text(&mut self, text: &str) -> Result<(), Fault> {
-            // A line with a bar at either end is a row, if a damaged one, and never a title.
-            let heading = self.rows == 0 && !text.starts_with('|') && !text.ends_with('|');
+        fn read_text(&mut self, text: &str, keep_cells: bool) -> Result<(), Fault> {
             if let Some(cells) = text.strip_prefix('|').and_then(|rest| rest.strip_suffix('|')) {
-                return self.read_row(cells);
-            } else if let (true, None, Ok(rows)) = (heading, self.stated, text.parse()) {
+                self.read_row(cells)?;
+                if keep_cells && self.rows > export::MAX_ROWS {
+                    return Err(format!("a beatmap's 32-bit times end at row {}", export::MAX_ROWS));
+                } else if keep_cells {
+                    self.cells.extend_from_slice(&self.up[..self.lanes]);
+                }
+            } else if let (0, None, Ok(rows)) = (self.rows, self.stated, text.parse()) {
                 self.stated = Some((rows, self.line));
-            } else if !(text.is_empty() || heading && input::has_word(text)) {
-                let count = if heading && self.stated.is_none() { "a row count or " } else { "" };
+            } else if self.rows == 0 && input::may_be_title(text) && !looks_like_a_row(text) {
+                input::note_title(&mut self.titles, text);
+            } else if !text.is_empty() {
+                let count = if self.rows == 0 && self.stated.is_none() { "a row count or " } else { "" };
                 return Err(format!("expected {count}a row between two bars, found {}", input::quote(text)));
             }
             Ok(())
@@ -234,35 +186,18 @@ pub mod chart {
                 match (self.up2[lane], self.up[lane], cell) {
                     (b'#', b'-', b'#') => return Err(format!("two holds share an end in lane {}", lane + 1)),
                     (_, b'#', b' ') => return Err(format!("the hold in lane {} has no tail", lane + 1)),
-                    (_, b'#', _) | (_, b'-', b'#') => {}
-                    (_, _, b'#') => return Err(format!("the hold in lane {} has no head", lane + 1)),
-                    _ => self.objects += u64::from(cell == b'-'),
+                    (_, b' ' | 0, b'#') => return Err(format!("the hold in lane {} has no head", lane + 1)),
+                    (_, up, _) => self.objects += u64::from(starts(cell, up)),
                 }
             }
-            (self.up2, self.up, self.lanes) = (self.up, row, lanes);
-            (self.rows, self.last_row_line) = (self.rows + 1, self.line);
+            self.up2 = std::mem::replace(&mut self.up, row);
+            self.lanes = lanes;
+            self.rows += 1;
+            self.last_row_line = self.line;
             Ok(())
         }
 
-        /// Takes all of `run[at..]` through `scan`, or none of it.
-        fn skim(&mut self, run: &[u8], at: usize, scan: Scan) -> Option<()> {
-            let lanes = self.lanes;
-            let end: &[u8] = if run.ends_with(b"\r\n") { b"|\r\n" } else { b"|\n" };
-            let context = [b"|", &self.up2[..lanes], end, b"|", &self.up[..lanes], end].concat();
-            if self.rows < 2 || !run[..at].ends_with(&context) {
-                return None;
-            }
-            let stride = context.len() / 2;
-            self.objects += scan(&run[at - 2 * stride..], stride)?;
-            let rows = ((run.len() - at) / stride) as u64;
-            (self.rows, self.line) = (self.rows + rows, self.line + rows);
-            self.last_row_line = self.line;
-            self.up[..lanes].copy_from_slice(&run[run.len() - stride + 1..][..lanes]);
-            self.up2[..lanes].copy_from_slice(&run[run.len() - 2 * stride + 1..][..lanes]);
-            Some(())
-        }
-
-        fn finish(&self) -> Result<(), Fault> {
+        fn finish(self) -> Result<Self, Fault> {
             match (self.stated, self.up.iter().position(|&cell| cell == b'#')) {
                 (None, _) if self.rows == 0 => Err("the input is empty: it has no row count and no rows".into()),
                 (Some((rows, line)), _) if rows != self.rows => {
@@ -271,124 +206,189 @@ pub mod chart {
                 (_, Some(lane)) => {
                     Err(format!("line {}: the hold in lane {} has no tail", self.last_row_line, lane + 1))
                 }
-                _ => Ok(()),
+                _ => Ok(self),
             }
         }
+    }
+
+    /// A bar at either end, or notes alone between two bars, make a line a damaged row and no title.
+    fn looks_like_a_row(text: &str) -> bool {
+        let is_notes = |part: &str| !part.trim().is_empty() && part.chars().all(|c| " \u{a0}-#".contains(c));
+        let up_to_last_bar = text.rsplit_once('|').map_or("", |(before, _)| before);
+        text.starts_with('|') || text.ends_with('|') || up_to_last_bar.split('|').skip(1).any(is_notes)
     }
 }
 
 /// The osu! file format. Notes fall, so the bottom row is played first.
 mod export {
-    use super::chart::Rows;
-    use std::io::{self, Write};
+    use super::chart::Chart;
+    use std::fmt;
 
     const ROW_MS: usize = 250;
     pub const MAX_ROWS: u64 = i32::MAX as u64 / ROW_MS as u64 + 1;
 
-    pub fn write(chart: &Rows, out: &mut impl Write) -> io::Result<()> {
-        let lanes = chart.lanes;
-        write!(
-            out,
-            "osu file format v14\n\n\
-             [General]\nMode: 3\n\n\
-             [Metadata]\nTitle:ASCII chart\nArtist:Unknown\nCreator:osu-mania\nVersion:{lanes}K\n\n\
-             [Difficulty]\nHPDrainRate:5\nCircleSize:{lanes}\nOverallDifficulty:5\n\n\
-             [TimingPoints]\n0,{},4,1,0,100,1,0\n\n\
-             [HitObjects]\n",
-            2 * ROW_MS
-        )?;
-        let cell = |beat: usize, lane: usize| chart.cells.rchunks(lanes).nth(beat).map(|row| row[lane]);
-        for beat in 0..chart.cells.len() / lanes {
-            for lane in 0..lanes {
-                if cell(beat, lane) != Some(b'-') || beat > 0 && cell(beat - 1, lane) == Some(b'#') {
-                    continue;
-                }
-                let (x, time) = ((2 * lane + 1) * 256 / lanes, beat * ROW_MS);
-                match (beat + 1..).take_while(|&later| cell(later, lane) == Some(b'#')).count() {
-                    0 => writeln!(out, "{x},192,{time},1,0,0:0:0:0:")?,
-                    body => writeln!(out, "{x},192,{time},128,0,{}:0:0:0:0:", time + (body + 1) * ROW_MS)?,
+    pub struct Beatmap(pub Chart);
+
+    impl fmt::Display for Beatmap {
+        fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            let lanes = if self.0.lanes == 0 { 4 } else { self.0.lanes };
+            // osu!lazer splits more than 10 keys into two equal stages, so an odd number gets an empty lane.
+            let keys = if lanes > 10 { lanes + lanes % 2 } else { lanes };
+            write!(
+                out,
+                "osu file format v14\n\n\
+                 [General]\nMode: 3\n\n\
+                 [Metadata]\nTitle:ASCII chart\nArtist:Unknown\nCreator:osu-mania\nVersion:{keys}K\n\n\
+                 [Difficulty]\nHPDrainRate:5\nCircleSize:{keys}\nOverallDifficulty:5\n\n\
+                 [TimingPoints]\n0,{},4,1,0,100,1,0\n\n\
+                 [HitObjects]",
+                2 * ROW_MS
+            )?;
+            let cell = |beat: usize, lane: usize| self.0.cells.rchunks(lanes).nth(beat).map(|row| row[lane]);
+            for beat in 0..self.0.cells.len() / lanes {
+                for lane in 0..lanes {
+                    if cell(beat, lane) != Some(b'-') || beat > 0 && cell(beat - 1, lane) == Some(b'#') {
+                        continue;
+                    }
+                    let (x, time) = ((2 * lane + 1) * 256 / keys, beat * ROW_MS);
+                    match (beat + 1..).take_while(|&later| cell(later, lane) == Some(b'#')).count() {
+                        0 => write!(out, "\n{x},192,{time},1,0,0:0:0:0:")?,
+                        body => write!(out, "\n{x},192,{time},128,0,{}:0:0:0:0:", time + (body + 1) * ROW_MS)?,
+                    }
                 }
             }
+            Ok(())
         }
-        Ok(())
     }
 }
 
-/// Text as people save it, in bounded memory.
+/// Text as people save it.
 mod input {
     use super::Fault;
-    use std::io::{self, Read};
+    use std::borrow::Cow;
+    use std::io::{self, BufRead, Cursor, Read};
 
+    /// From 128 KiB, glibc gives a buffer an alignment that makes reads several times slower.
+    pub const BUFFER: usize = 120 << 10;
     const MAX_LINE: usize = 4096;
-    const PAGE: usize = 4096;
-    /// Small first reads spare a short input the page faults of the whole buffer.
-    const FIRST_READS: [usize; 8] = [4 * PAGE; 8];
-    const READ_SIZE: usize = 64 * PAGE;
+    const MAX_UTF16: usize = 256 << 20;
 
-    /// Passes on the input as UTF-8, in runs of whole lines. A line with no end, because it is the
-    /// last or is too long, is a run by itself.
-    pub fn for_each_run(mut source: impl Read, mut visit: impl FnMut(&[u8]) -> Result<(), Fault>) -> Result<(), Fault> {
-        let unreadable = |error: io::Error| format!("cannot read the input: {error}");
-        let mut mark = Vec::new();
-        source.by_ref().take(2).read_to_end(&mut mark).map_err(unreadable)?;
-        let mut source: Box<dyn Read> = match mark[..] {
-            [0xff, 0xfe] => Box::new(Utf16(source, u16::from_le_bytes)),
-            [0xfe, 0xff] => Box::new(Utf16(source, u16::from_be_bytes)),
-            _ => Box::new(mark.as_slice().chain(source)),
+    /// The input as UTF-8. Only UTF-16 is held in memory.
+    pub fn open<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>, Fault> {
+        let mut bytes = Vec::new();
+        source.by_ref().take(2).read_to_end(&mut bytes).map_err(unreadable)?;
+        let unit: fn([u8; 2]) -> u16 = match bytes[..] {
+            [0xff, 0xfe] => u16::from_le_bytes,
+            [0xfe, 0xff] => u16::from_be_bytes,
+            _ => return Ok(Box::new(Cursor::new(bytes).chain(source))),
         };
-        // Reads land on a page boundary, where the kernel copies fastest. The unfinished line of one
-        // read is moved to just before that boundary, so the next read continues it.
-        let mut buffer = vec![0; MAX_LINE + PAGE + READ_SIZE];
-        let landing = MAX_LINE + buffer[MAX_LINE..].as_ptr().align_offset(PAGE) % PAGE;
-        let (mut start, mut sizes) = (landing, FIRST_READS.iter().copied());
-        loop {
-            let size = sizes.next().unwrap_or(READ_SIZE);
-            let end = landing + source.read(&mut buffer[landing..][..size]).map_err(unreadable)?;
-            let cut = buffer[landing..end].iter().rposition(|&b| b == b'\n').map_or(start, |i| landing + i + 1);
-            visit(&buffer[start..cut])?;
-            if end == landing || end - cut > MAX_LINE {
-                return visit(&buffer[cut..end]);
-            }
-            start = landing - (end - cut);
-            buffer.copy_within(cut..end, start);
+        source.take(MAX_UTF16 as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() > MAX_UTF16 {
+            return Err(format!("the input is over {} MiB of UTF-16; save it as UTF-8", MAX_UTF16 >> 20));
+        } else if bytes.len() % 2 == 1 {
+            return Err("cannot read the input: its UTF-16 is cut short".into());
         }
+        let units: Vec<u16> = bytes.chunks(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
     }
 
-    /// A line without its byte order mark, indentation, trailing spaces and line end.
-    pub fn text(raw: &[u8]) -> Result<String, Fault> {
-        let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
-        let text = String::from_utf8_lossy(&raw[..raw.len().min(MAX_LINE)]);
-        match text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
-            text if text.contains('\r') => Err("lines end in a lone CR; save the file with LF or CRLF".into()),
-            text if text.contains('\0') => Err("NUL byte; save the file as UTF-8, or as UTF-16 with a BOM".into()),
-            _ if raw.len() > MAX_LINE => Err(format!("the line is longer than {MAX_LINE} bytes")),
-            text => Ok(text.into()),
+    fn unreadable(error: io::Error) -> Fault {
+        format!("cannot read the input: {error}")
+    }
+
+    /// The next line, with its line end. It is empty only at the end of the input.
+    pub fn line<'a>(input: &mut impl BufRead, raw: &'a mut Vec<u8>) -> Result<Cow<'a, str>, Fault> {
+        raw.clear();
+        input.take(MAX_LINE as u64 + 1).read_until(b'\n', raw).map_err(unreadable)?;
+        if raw.len() > MAX_LINE && !raw.ends_with(b"\n") {
+            return Err(format!("the line is longer than {MAX_LINE} bytes"));
+        }
+        Ok(String::from_utf8_lossy(raw))
+    }
+
+    pub fn trim(line: &str) -> &str {
+        line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+    }
+
+    /// What is wrong with the way that a line was saved. It is the cause of any other fault there.
+    pub fn damage(line: &[u8]) -> Option<Fault> {
+        match trim(&String::from_utf8_lossy(line)) {
+            text if text.contains('\r') => Some("lines end in a lone CR; save the file with LF or CRLF".into()),
+            text if text.contains('\0') => Some("NUL byte; save the file as UTF-8, or as UTF-16 with a BOM".into()),
+            _ => None,
         }
     }
 
     /// Two letters in a row tell a title from a mistyped number such as `1O`.
-    pub fn has_word(text: &str) -> bool {
-        text.chars().zip(text.chars().skip(1)).any(|(a, b)| a.is_alphabetic() && b.is_alphabetic())
+    pub fn may_be_title(text: &str) -> bool {
+        let has_word = text.chars().zip(text.chars().skip(1)).any(|(a, b)| a.is_alphabetic() && b.is_alphabetic());
+        has_word && damage(text.as_bytes()).is_none()
+    }
+
+    /// Adds a skipped title to the note that quotes the first few.
+    pub fn note_title(note: &mut String, title: &str) {
+        if note.len() < 100 {
+            *note += if note.is_empty() { "skipped as a title: " } else { ", " };
+            *note += &quote(title);
+        } else if note.ends_with('"') {
+            *note += " and more";
+        }
     }
 
     /// The start of `text`, fit to show in a message.
     pub fn quote(text: &str) -> String {
         format!("{:?}", text.chars().take(40).collect::<String>())
     }
+}
 
-    /// Reads UTF-16 as UTF-8, a code unit at a time. Only a title can hold a surrogate pair.
-    struct Utf16<R>(R, fn([u8; 2]) -> u16);
+/// Options, output and exit statuses.
+mod cli {
+    use std::fmt::Display;
+    use std::io::{self, Write};
+    use std::process::exit;
 
-    impl<R: Read> Read for Utf16<R> {
-        fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-            let (mut pair, mut len) = ([0; 2], 0);
-            while len + 4 <= out.len() && !out[..len].ends_with(b"\n") && self.0.read(&mut pair[..1])? == 1 {
-                self.0
-                    .read_exact(&mut pair[1..])
-                    .map_err(|error| io::Error::new(error.kind(), "its UTF-16 is cut short"))?;
-                len += char::from_u32(self.1(pair).into()).unwrap_or('\u{fffd}').encode_utf8(&mut out[len..]).len();
+    const HELP: &str = "\
+Counts the taps and holds in an ASCII osu!mania beatmap.
+
+Usage: osu-mania [--osu] < CHART
+
+CHART is an optional row count, then rows such as `|- # |` with 1 to 18 lanes.
+A `-` is a tap. A hold is `-`, one or more `#`, then `-`, down one lane.
+
+  --osu       print the chart as an osu! beatmap in place of the count
+  -h, --help  print this help
+
+Exit status: 0 success, 1 bad input, 2 bad usage.";
+
+    pub fn wants_export() -> bool {
+        let (mut export, mut help) = (false, false);
+        for arg in std::env::args_os().skip(1) {
+            match arg.to_str() {
+                Some("--osu") => export = true,
+                Some("-h" | "--help") => help = true,
+                _ => fail(2, &format!("unknown argument {arg:?}; the chart goes on stdin, see --help")),
             }
-            Ok(len)
         }
+        if help { answer(HELP) } else { export }
+    }
+
+    pub fn note(note: &str) {
+        if !note.is_empty() {
+            let _ = writeln!(io::stderr(), "osu-mania: note: {note}");
+        }
+    }
+
+    /// Prints the answer and exits. A reader that has gone is no failure.
+    pub fn answer(answer: impl Display) -> ! {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        match writeln!(out, "{answer}").and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(1, &format!("cannot write: {error}")),
+            _ => exit(0),
+        }
+    }
+
+    pub fn fail(status: i32, fault: &str) -> ! {
+        let _ = writeln!(io::stderr(), "osu-mania: {fault}");
+        exit(status)
     }
 }

@@ -3,11 +3,13 @@
 
 pub mod beatmaps;
 pub mod puzzles;
+pub mod server;
 pub mod text;
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use predicates::str::{contains, is_match};
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,12 +21,16 @@ pub fn bin_dir() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_frog-game")).parent().unwrap()
 }
 
-/// A program with a time limit, and with the four binaries first on its path.
-pub fn command(program: &str) -> Command {
+/// The search path, with the four binaries first.
+pub fn path() -> OsString {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited)));
+    std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited))).unwrap()
+}
+
+/// A program with a time limit, and that path.
+pub fn command(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.env("PATH", path.unwrap()).timeout(TIME_LIMIT);
+    command.env("PATH", path()).timeout(TIME_LIMIT);
     command
 }
 

@@ -37,14 +37,3 @@ pub fn grid(tiles: &Tiles) -> String {
 pub fn contest_layout<'a>(boards: impl IntoIterator<Item = &'a Tiles>) -> String {
     boards.into_iter().enumerate().map(|(i, tiles)| format!("Puzzle for bit {i}:\n{}\n\n", grid(tiles))).join("")
 }
-
-/// The naive solution, for the benchmark: a line loop and a count of inversions, with no validation.
-pub fn count_solvable(text: &str) -> usize {
-    let cells = text.lines().filter(|line| line.starts_with('|')).flat_map(|line| line[1..].split_terminator('|'));
-    let tiles: Vec<u8> = cells.map(|cell| cell.trim().parse().unwrap_or(0)).collect();
-    let solvable = |tiles: &&[u8]| {
-        let inversions = tiles.iter().tuple_combinations().filter(|&(a, b)| a > b && *b != 0).count();
-        (inversions + tiles.iter().position(|&tile| tile == 0).unwrap() / 4) % 2 == 1
-    };
-    tiles.chunks(16).filter(solvable).count()
-}

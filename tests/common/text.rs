@@ -20,12 +20,17 @@ pub fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("Latin-1 title", [b"D\xe9j\xe0 vu\n", clean.as_bytes()].concat()),
         ("no final newline", clean.trim_end().into()),
         ("trailing spaces", clean.replace('\n', " \t\n").into()),
-        ("indented", each_line(|_, line| format!("    {line}\n")).into()),
+        ("indented", indented(clean).into()),
         ("blank lines", each_line(|i, line| format!("{}{line}\n", ["\n", "", "", " \n\n"][i % 4])).into()),
         ("titles", format!("# Round 2 | finals\nSaved 2024-03-01 10:30\n\n{clean}").into()),
         ("no-break spaces", clean.replace(' ', "\u{a0}").into()),
         ("CRLF", crlf.into()),
     ]
+}
+
+/// No fast path takes this form.
+pub fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}\n")).join("")
 }
 
 /// Changes, inserts or drops a few bytes or lines. New bytes are mostly taken from the text.
