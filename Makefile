@@ -50,15 +50,19 @@ bench: $(BUILD) ## Measure all three programs
 	cargo bench --locked --bench throughput --bench ratios
 	'$(BIN)/frog-game' --seed 0 --games 2000 -- '$(BIN)/frog-maze'
 
-play: $(BUILD) ## Play a maze over TCP, with a new connection after each loss: ADDR=HOST:PORT
-	@$(WITH_BIN) sh scripts/play.sh
+# `value` keeps make from expanding a dollar sign in a command, a flag or a file's name.
+unexport MAP AUDIO OUT
+export GAME GAME_CMD
+override GAME_CMD := $(value GAME_CMD)
+override GAME := $(subst $$$$,$$,$(value GAME))
+
+play: $(BUILD) ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
+	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)
 
 serve: $(BUILD) ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
 	@echo 'frog-game is on 127.0.0.1:$(PORT); Ctrl-C stops it' >&2
-	@$(WITH_BIN) exec socat 'TCP-LISTEN:$(PORT),bind=127.0.0.1,reuseaddr,nodelay,fork' 'EXEC:$(strip frog-game $(GAME)),nofork'
+	@$(WITH_BIN) exec socat 'TCP-LISTEN:$(PORT),bind=127.0.0.1,reuseaddr,nodelay,fork' 'EXEC:sh scripts/deal.sh,nofork'
 
-# `value` keeps make from expanding a dollar sign in a file's name.
-unexport MAP AUDIO OUT
 osz: export OSZ_MAP = $(value MAP)
 osz: export OSZ_AUDIO = $(value AUDIO)
 osz: export OSZ_OUT = $(value OUT)

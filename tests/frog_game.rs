@@ -195,6 +195,19 @@ fn a_failing_client_is_a_fault() {
 }
 
 #[test]
+fn a_client_that_moves_for_ever_is_a_fault() {
+    referee("--seed 1 --size 10", "yes a & exec cat >/dev/null")
+        .code(1)
+        .stderr(contains("fault (the player went past the limit of 1001000 moves)"));
+}
+
+#[test]
+fn the_stream_ends_with_the_prize() {
+    // `cat` would otherwise wait for ever, and the client stall.
+    referee("--seed 1 --size 30 --timeout 5", "frog-maze && cat").success().stdout(starts_with("won"));
+}
+
+#[test]
 fn the_picture_has_the_route_and_the_hazards_near_it() {
     for size in [60, 600] {
         let file = scratch("svg").join("route.svg");

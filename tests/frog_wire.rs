@@ -50,7 +50,7 @@ fn say<'a>(timeout: &str, mut pieces: impl Iterator<Item = &'a str> + Send) -> A
 fn the_prize_is_read_to_its_end() {
     let (mut ours, theirs) = UnixStream::pair().unwrap();
     let game = move || {
-        write!(ours, "{OPENING}{WALK}flag{{x}}\n").unwrap();
+        writeln!(ours, "{OPENING}{WALK}flag{{x}}").unwrap();
         sleep(MOMENT);
         ours.write_all(b"\n").expect("the client left before the prize's empty line");
     };

@@ -3,14 +3,15 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{TIME_LIMIT, bin_dir, command, has, scratch, stdout};
+use common::server::Server;
+use common::{bin_dir, command, has, scratch, stdout};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use rosu_map::Beatmap;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::os::fd::OwnedFd;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 use std::{fs, thread};
 
 const WINS: &str = "--seed 1 --size 99";
@@ -74,25 +75,24 @@ fn play_reconnects_after_a_loss_and_nothing_else() {
 }
 
 #[test]
-fn play_wins_against_serve() {
-    /// make passes SIGTERM on to socat.
-    struct Server(Child);
-    impl Drop for Server {
-        fn drop(&mut self) {
-            command("sh").args(["-c", "kill $0", &self.0.id().to_string()]).assert().success();
-            self.0.wait().unwrap();
-        }
-    }
+fn play_wins_against_serve_whatever_the_flag_holds() {
     if has("make") && has("socat") {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let args = make_args(&["serve", &format!("PORT={}", address.port()), "GAME=--seed 1 --flag served{x}"]);
-        let _server = Server(Command::new("make").args(args).stderr(Stdio::null()).spawn().unwrap());
-        let began = Instant::now();
-        while TcpStream::connect(address).is_err() {
-            assert!(began.elapsed() < TIME_LIMIT, "make serve does not listen");
-            thread::sleep(Duration::from_millis(20));
+        for (written, flag) in [
+            ("served{x}", "served{x}"),
+            ("'a,b: \"c\" $d'", "a,b: \"c\" $d"),
+            ("\"it's\"", "it's"),
+            (r"a\,b&c;$$d", "a,b&c;$d"),
+        ] {
+            let server = Server::start(|port| {
+                let mut make = Command::new("make");
+                make.args(make_args(&["serve", &format!("PORT={port}"), &format!("GAME={WINS} --flag {written}")]));
+                make
+            });
+            make(&["play", &format!("ADDR={}", server.address)])
+                .success()
+                .stdout(format!("{flag}\n"))
+                .stderr(ends_with(format!("\n{flag}\n")));
         }
-        make(&["play", &format!("ADDR={address}")]).success().stderr(ends_with("\nserved{x}\n"));
     }
 }
 

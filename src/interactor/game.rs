@@ -1,6 +1,6 @@
 //! The rules: one game, move by move.
 
-use crate::board::{Board, Cell, Draw, Hazard, draw};
+use crate::board::{Board, Cell, Draw, Hazard, draw, neighbours};
 use crate::wire::Wire;
 use std::io::{self, Read, Write};
 
@@ -16,52 +16,65 @@ pub enum Ending {
 
 pub struct Record {
     pub ending: Ending,
-    /// The start, then the cell after each move.
-    pub route: Vec<Cell>,
+    /// Each move, as an index into `neighbours`.
+    moves: Vec<u8>,
     pub round_trips: u64,
 }
 
 impl Record {
     pub fn moves(&self) -> u64 {
-        self.route.len() as u64 - 1
+        self.moves.len() as u64
+    }
+
+    /// The start, then the cell after each move.
+    pub fn route(&self, board: &Board) -> Vec<Cell> {
+        let mut route = vec![board.start];
+        for &side in &self.moves {
+            route.push(step(board, route[route.len() - 1], side));
+        }
+        route
     }
 }
 
+/// Visiting every cell and coming back takes at most 2 moves a cell, so no honest client comes near this.
+fn move_limit(board: &Board) -> u64 {
+    1_000_000 + 10 * board.size.unsigned_abs().pow(2)
+}
+
+/// A wall leaves the player in place.
+fn step(board: &Board, at: Cell, side: u8) -> Cell {
+    Some(neighbours(at)[usize::from(side)]).filter(|&next| board.contains(next)).unwrap_or(at)
+}
+
 pub fn play(board: &Board, flag_text: &str, mut wire: Wire<impl Read, impl Write>) -> Record {
-    let mut route = vec![board.start];
-    let ending = answer_moves(board, flag_text, &mut wire, &mut route).unwrap_or(Ending::Left);
+    let mut moves = Vec::new();
+    let ending = answer_moves(board, flag_text, &mut wire, &mut moves).unwrap_or(Ending::Left);
     // The ending stands even if the player is no longer there to hear it.
     let _ = wire.flush();
-    Record { ending, route, round_trips: wire.round_trips }
+    Record { ending, moves, round_trips: wire.round_trips }
 }
 
 fn answer_moves(
     board: &Board,
     flag_text: &str,
     wire: &mut Wire<impl Read, impl Write>,
-    route: &mut Vec<Cell>,
+    moves: &mut Vec<u8>,
 ) -> io::Result<Ending> {
     let (mut at, mut carrying) = (board.start, false);
     wire.say(format_args!("{} {}", board.flag.0, board.flag.1))?;
     wire.say(position(at))?;
     while let Some(line) = wire.hear()? {
-        let next = match &line[..] {
-            b"w" => (at.0 - 1, at.1),
-            b"a" => (at.0, at.1 - 1),
-            b"s" => (at.0 + 1, at.1),
-            b"d" => (at.0, at.1 + 1),
-            _ => {
-                return Ok(Ending::Foul(format!(
-                    "move {} is \"{}\", not one of w, a, s, d",
-                    route.len(),
-                    line.escape_ascii()
-                )));
-            }
+        let Some(side) = (0..4).find(|&side| line == [b"awsd"[usize::from(side)]]) else {
+            let (number, line) = (moves.len() + 1, line.escape_ascii());
+            return Ok(Ending::Foul(format!("move {number} is \"{line}\", not one of w, a, s, d")));
         };
-        at = if board.contains(next) { next } else { at };
-        route.push(at);
+        if moves.len() as u64 == move_limit(board) {
+            return Ok(Ending::Foul(format!("the player went past the limit of {} moves", moves.len())));
+        }
+        at = step(board, at, side);
+        moves.push(side);
         let any = |words: [&'static str; 3], nth: usize| {
-            words[draw(board.seed, Draw::Word, (route.len() as i64, nth as i64), 3) as usize]
+            words[draw(board.seed, Draw::Word, (moves.len() as i64 + 1, nth as i64), 3) as usize]
         };
 
         wire.say(position(at))?;

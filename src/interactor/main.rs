@@ -138,7 +138,7 @@ impl Options {
     fn draw(&self, board: &Board, record: &Record) -> Result<(), String> {
         let Some(path) = &self.svg else { return Ok(()) };
         File::create(path)
-            .and_then(|file| svg::write(board, &record.route, &mut BufWriter::new(file)))
+            .and_then(|file| svg::write(board, &record.route(board), &mut BufWriter::new(file)))
             .map_err(|error| format!("cannot write {path:?}: {error}"))
     }
 

@@ -65,7 +65,7 @@ pub fn play(
         Ending::Foul(foul) => Verdict::Fault(foul.clone()),
         _ if killed => Verdict::Fault(format!("the client stalled for {patience:?} and was stopped")),
         Ending::Won => Verdict::Won,
-        Ending::Died => judge_death(board, &record.route),
+        Ending::Died => judge_death(board, &record.route(board)),
         Ending::Left if status.code() != Some(LOST.into()) => Verdict::Fault("the client left in mid-game".into()),
         Ending::Left => judge_surrender(board),
     };

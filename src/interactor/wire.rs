@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::thread::sleep;
 use std::time::Duration;
 
-/// Replies are sent early once this many bytes wait, as the original's output buffer does.
+/// Replies wait until the client must be heard again, or until there are this many bytes. The original
+/// instead flushes after every move, which `Pieces::Line` comes closest to.
 const BUFFER: usize = 8192;
 /// Enough for a reader to get a piece by itself.
 const PAUSE: Duration = Duration::from_micros(20);
