@@ -205,8 +205,8 @@ pub mod knowledge {
     }
 
     /// How far a row or column is into its block. The shift covers the wall at -1 more cheaply than `rem_euclid`.
-    fn depth(line: i32) -> i32 {
-        ((line + 3) as u32 % 3) as i32
+    fn depth(coordinate: i32) -> i32 {
+        ((coordinate + 3) as u32 % 3) as i32
     }
 
     /// The top left cell of `cell`'s block.
@@ -497,7 +497,7 @@ pub mod planning {
         cheapest.into_iter().map(|(_, lead)| lead).collect()
     }
 
-    /// The flag lies up and to the right, so the leads line up across that way. A tour sweeps them from the nearer end.
+    /// Sweeps the leads, if there are any, from the nearer end. They line up across the way to the top right.
     fn tour(known: &Knowledge, at: Cell, mut leads: Vec<Cell>) -> Option<Vec<Cell>> {
         leads.sort_by_key(|lead| lead.row + lead.column);
         if at.distance(*leads.last()?) < at.distance(leads[0]) {
@@ -769,7 +769,10 @@ mod protocol {
                 if let Line::Position(start) = self.read_line()? {
                     return self.course(start, alone.or(prompted));
                 } else if let Some(flag) = pair(&self.line) {
-                    alone.replace(flag).inspect(|(row, column)| say(&format!("{row} {column}")));
+                    if let Some((row, column)) = alone.replace(flag) {
+                        // The earlier pair was no flag after all.
+                        say(&format!("{row} {column}"));
+                    }
                 } else if !self.line.trim_ascii().is_empty() {
                     say(&printable(&self.line));
                     prompted = trailing_pair(&self.line).or(prompted);
