@@ -354,7 +354,7 @@ mod input {
     use std::borrow::Cow;
     use std::io::{self, BufRead, Cursor, Read};
 
-    /// From 128 KiB, glibc gives a buffer an alignment that makes reads several times slower.
+    /// Just under 128 KiB, from which glibc maps a buffer by itself and reads measure several times slower.
     pub const BUFFER: usize = 120 << 10;
     const MAX_LINE: usize = 4096;
     const MAX_UTF16: usize = 256 << 20;
