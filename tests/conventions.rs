@@ -70,6 +70,14 @@ fn an_endless_line_and_endless_utf16_are_refused() {
 }
 
 #[test]
+fn a_failed_read_is_named() {
+    for (program, _) in JUDGED {
+        let output = Command::new(bin_dir().join(program)).stdin(File::open(".").unwrap()).output().unwrap();
+        Assert::new(output).code(1).stdout("").stderr(contains("cannot read the input: Is a directory"));
+    }
+}
+
+#[test]
 fn a_closed_stdout_is_quiet_and_a_full_one_is_an_error() {
     for (program, line) in JUDGED {
         let full = File::options().write(true).open("/dev/full").ok().map(|full| (full.into(), 1));
