@@ -36,6 +36,7 @@ fn a_long_file_with_lone_crs_is_not_called_a_long_line() {
 #[test]
 fn lines_may_be_4096_bytes_and_no_more() {
     for (program, line) in JUDGED {
+        run(program, format!("{line}{:4096}", line.trim_end())).success().stdout(stdout(&run(program, line.repeat(2))));
         // The blank lines move the long one across the end of a read.
         for blanks in [0, 1, 4095, 4096, 4097, 8191, 120_000] {
             let padded = |len: usize| format!("{}{:len$}\n{line}", "\n".repeat(blanks), line.trim_end());

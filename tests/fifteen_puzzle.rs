@@ -49,6 +49,19 @@ fn the_working_adds_up_to_the_verdict() {
 }
 
 #[test]
+fn no_wrong_label_or_grid_of_junk_passes_the_fast_path() {
+    let boards = puzzles::random(&mut Rng::with_seed(6), 100).0;
+    for index in 0..100 {
+        let (before, last) = (format!("  \n{}", contest_layout(&boards[..index])), grid(&boards[index]));
+        let is_read = |label: &str, grid: &str| {
+            solvable(format!("{before}Puzzle for bit {label}:\n{grid}\n\n").as_bytes(), usize::MAX).is_ok()
+        };
+        assert_eq!((0..120).filter(|label| is_read(&label.to_string(), &last)).collect_vec(), [index]);
+        assert!(!is_read("", &last) && !is_read(&index.to_string(), &"+--+--+--+--+\n|a1|b1|c1|d1|\n".repeat(4)));
+    }
+}
+
+#[test]
 fn an_error_after_many_clean_boards_names_its_line() {
     let text = contest_layout(&puzzles::random(&mut Rng::with_seed(5), 2000).0) + "1 2 3\n";
     for form in [text.replace('\n', "\r\n"), text] {

@@ -197,6 +197,16 @@ fn leftover_rows_and_columns_are_safe_by_the_rule_alone() {
 }
 
 #[test]
+fn a_safe_cell_is_no_lead_until_safe_cells_join_it_to_the_start() {
+    let mut known = Knowledge::new(World::drawn(30, (0, 0), &[]).course, false);
+    let mut leads_after = |at: Cell| {
+        known.hear(at, Warnings::default()).unwrap();
+        known.leads.iter().any(|&(_, lead)| lead == cell(29, 5))
+    };
+    assert_eq!([4, 0, 2].map(|column| leads_after(cell(29, column))), [false, false, true]);
+}
+
+#[test]
 fn the_rule_is_trusted_on_evidence_and_dropped_for_good() {
     let mut world = World::dealt(1, 30, Layout::Blocks);
     let extra = [cell(25, 25), cell(24, 24)].into_iter().find(|at| !world.hazards.contains_key(at)).unwrap();

@@ -337,15 +337,12 @@ pub mod knowledge {
             if after == EMPTY && cell.neighbours().iter().any(|&side| self.facts(side).reached) {
                 self.spread(cell);
             }
-            if self.block_rule { self.apply_block_rule(cell) } else { Ok(()) }
+            if self.block_rule { self.locate_last(cell) } else { Ok(()) }
         }
 
-        /// A located hazard clears its block, and eight empty cells locate the ninth.
-        fn apply_block_rule(&mut self, changed: Cell) -> Result<(), Contradiction> {
+        /// Eight empty cells of a block locate its hazard in the ninth.
+        fn locate_last(&mut self, changed: Cell) -> Result<(), Contradiction> {
             let (cells, facts) = (block(changed), self.blocks[&corner(changed)]);
-            if facts[place(changed)].may_hold & EMPTY == 0 {
-                return cells.into_iter().filter(|&cell| cell != changed).try_for_each(|cell| self.narrow(cell, EMPTY));
-            }
             // The start or the flag may have replaced its block's hazard.
             let needs_one = || !cells.contains(&self.course.start) && !cells.contains(&self.course.flag);
             match facts.iter().positions(|facts| facts.may_hold != EMPTY).exactly_one().ok() {
