@@ -72,7 +72,7 @@ fn flag(options: &cli::Options) -> Result<String, Fault> {
     let notes = reader::for_each_board(io::stdin().lock(), |board| {
         let bit = u8::from(solvable(board) == options.as_stated);
         if options.explain {
-            let _ = writeln!(log, "board {boards}: {}, bit {bit}", cli::explain(board));
+            let _ = writeln!(log, "board {boards}: {}, bit {bit}", cli::explain(*board));
         }
         match digits.get_mut(boards / 4) {
             Some(digit) => *digit |= bit << (boards % 4),
@@ -146,29 +146,21 @@ pub mod reader {
         let mut input = BufReader::with_capacity(input::BUFFER, input::open(source)?);
         let (mut reader, mut raw) = (Reader::default(), Vec::new());
         loop {
-            let mut text = input.buffer();
-            let whole =
-                |text, index| contest::board(text, index, b"\n").or_else(|| contest::board(text, index, b"\r\n"));
-            while let (None, Some((board, rest))) = (reader.begun, whole(text, reader.boards)) {
-                visit(&board);
+            let (text, index) = (input.buffer(), reader.boards);
+            let whole = contest::board(text, index, b"\n").or_else(|| contest::board(text, index, b"\r\n"));
+            let board = if let (None, Some((board, rest))) = (reader.begun, whole) {
                 reader.line += contest::LINES;
-                reader.boards += 1;
-                text = rest;
-            }
-            input.consume(input.buffer().len() - text.len());
-            reader.line += 1;
-            let read = input::line(&mut input, &mut raw).and_then(|line| reader.read_line(&line));
-            if let Err(fault) = read {
-                let fault = input::damage(&raw).unwrap_or(fault);
-                return Err(format!("{}line {}, board {}: {fault}", reader.suspect, reader.line, reader.boards));
+                input.consume(text.len() - rest.len());
+                board
+            } else if let Some(board) = reader.next_line(&mut input, &mut raw)? {
+                board
             } else if raw.is_empty() {
                 return reader.finish().map_err(|fault| reader.suspect + &fault);
-            } else if reader.seen == !0 {
-                visit(&std::mem::take(&mut reader.board));
-                reader.boards += 1;
-                reader.begun = None;
-                reader.seen = 0;
-            }
+            } else {
+                continue;
+            };
+            visit(&board);
+            reader.boards += 1;
         }
     }
 
@@ -192,6 +184,21 @@ pub mod reader {
     impl Reader {
         fn tiles(&self) -> usize {
             self.seen.count_ones() as usize
+        }
+
+        /// Reads a line into `raw`, and returns the board that it finishes. Inlined, it would slow the fast path.
+        #[inline(never)]
+        fn next_line(&mut self, input: &mut impl BufRead, raw: &mut Vec<u8>) -> Result<Option<Board>, Fault> {
+            self.line += 1;
+            if let Err(fault) = input::line(input, raw).and_then(|line| self.read_line(&line)) {
+                let fault = input::damage(raw).unwrap_or(fault);
+                return Err(format!("{}line {}, board {}: {fault}", self.suspect, self.line, self.boards));
+            } else if self.seen != !0 {
+                return Ok(None);
+            }
+            self.begun = None;
+            self.seen = 0;
+            Ok(Some(std::mem::take(&mut self.board)))
         }
 
         fn read_line(&mut self, line: &str) -> Result<(), Fault> {
@@ -471,8 +478,8 @@ Exit status: 0 success, 1 bad input, 2 bad usage.";
     }
 
     /// The working, as a player would do it on paper.
-    pub fn explain(board: &Board) -> String {
-        let verdict = if solvable(board) { "solvable" } else { "unsolvable" };
+    pub fn explain(board: Board) -> String {
+        let verdict = if solvable(&board) { "solvable" } else { "unsolvable" };
         let tiles: [Tile; 16] = std::array::from_fn(|i| (board[i / 4] >> (16 * (i % 4))) as Tile);
         let larger_before = |i: usize| tiles[..i].iter().filter(|&&tile| tile != BLANK && tile > tiles[i]).count();
         let inversions: usize = (0..16).map(larger_before).sum();
