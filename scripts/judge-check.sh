@@ -11,7 +11,7 @@ check() {
         cp "src/bin/$program.rs" "$work/main.rs"
         [ "$(wc -c <"$work/main.rs")" -lt 64000 ] || fail "$program.rs is 64 KB or more"
         "$@" -O -D warnings "$work/main.rs" -o "$work/main"
-        for input in "samples/$program"/*.in; do
+        for input in "samples/$program"/*.in "samples/$program"/notes/*.in; do
             "$work/main" <"$input" >"$work/answer" 2>"$work/notes" || fail "$input: $(cat "$work/notes")"
             cmp -s "$work/answer" "${input%.in}.out" || fail "$input: wrong answer with $*"
         done

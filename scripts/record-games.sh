@@ -17,9 +17,9 @@ record() {
     [ "$status" -eq "$expected" ] || { echo "record-games: $name gave status $status, not $expected" >&2; exit 1; }
 }
 
-record win 0 --seed 4 --size 12 --flag 'buckeye{recorded}'
-record win-on-a-scattered-board 0 --seed 2 --size 12 --scatter 1/9
+record wins/win 0 --seed 4 --size 12 --flag 'buckeye{recorded}'
+record wins/win-on-a-scattered-board 0 --seed 2 --size 12 --scatter 1/9
 record options/trace 0 --seed 4 --size 6
 record failures/death 3 --seed 11 --size 12
 record failures/walled-off-flag 3 --seed 50 --size 8 --scatter 0.3
-head -n 40 win.in >failures/game-breaks-off.in
+head -n 40 wins/win.in >failures/game-breaks-off.in

@@ -198,7 +198,7 @@ fn a_failing_client_is_a_fault() {
 fn a_client_that_moves_for_ever_is_a_fault() {
     referee("--seed 1 --size 10", "yes a & exec cat >/dev/null")
         .code(1)
-        .stderr(contains("fault (the player went past the limit of 1001000 moves)"));
+        .stderr(contains("fault (the player went past the limit of 1002500 moves)"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Every `PROGRAM/**/NAME.in`, run with the words of `NAME.args`, must give exactly `NAME.out`, `NAME.err` and
 //! `NAME.status`. Only `.in` and `.out` must exist. With `REWRITE_SAMPLES` set, the expected files are written first.
+//! online-judge-tools refuses other files at a program's top level, so stderr is held only in subfolders.
 
 mod common;
 
@@ -16,7 +17,7 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
 }
 
 /// What is wrong with one case.
-fn run_case(program: &Path, input: &Path, rewrite: bool) -> Vec<String> {
+fn run_case(program: &Path, input: &Path, top_level: bool, rewrite: bool) -> Vec<String> {
     let args = fs::read_to_string(input.with_extension("args")).unwrap_or_default();
     let mut command = common::command(program.to_str().unwrap());
     let output = command.args(args.split_whitespace()).pipe_stdin(input).unwrap().output().unwrap();
@@ -26,7 +27,9 @@ fn run_case(program: &Path, input: &Path, rewrite: bool) -> Vec<String> {
         [("out", output.stdout, None), ("err", output.stderr, Some(&b""[..])), ("status", status, Some(b"0\n"))]
     {
         let file = input.with_extension(extension);
-        if rewrite && default == Some(&got) {
+        if top_level && extension == "err" {
+            continue;
+        } else if rewrite && default == Some(&got) {
             let _ = fs::remove_file(&file);
         } else if rewrite {
             fs::write(&file, &got).unwrap();
@@ -55,8 +58,12 @@ fn run_cases(root: &Path, rewrite: bool) -> Vec<String> {
         let files = files(folder.clone());
         assert!(!files.is_empty(), "{} has no cases", folder.display());
         for file in files {
+            let top_level = file.parent() == Some(&folder);
             match file.extension().and_then(|extension| extension.to_str()) {
-                Some("in") => faults.extend(run_case(&program, &file, rewrite)),
+                Some("in") => faults.extend(run_case(&program, &file, top_level, rewrite)),
+                Some("err" | "status" | "args") if top_level => {
+                    faults.push(format!("{} belongs in a subfolder", file.display()))
+                }
                 Some("out" | "err" | "status" | "args") if !file.with_extension("in").exists() => {
                     faults.push(format!("{} has no input", file.display()));
                 }
@@ -99,4 +106,6 @@ fn a_spoiled_or_missing_file_is_named() {
     }
     fs::remove_file(case.with_extension("in")).unwrap();
     assert!(run_cases(&root, false)[0].ends_with("has no input"));
+    fs::write(root.join("osu-mania/case.err"), "").unwrap();
+    assert!(run_cases(&root, false).iter().any(|fault| fault.ends_with("case.err belongs in a subfolder")));
 }

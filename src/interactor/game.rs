@@ -36,9 +36,9 @@ impl Record {
     }
 }
 
-/// Visiting every cell and coming back takes at most 2 moves a cell, so no honest client comes near this.
-fn move_limit(board: &Board) -> u64 {
-    1_000_000 + 10 * board.size.unsigned_abs().pow(2)
+/// Visiting every cell and coming back takes 2 moves a cell, and `frog-maze` takes about 4 on its worst boards.
+fn move_limit(board: &Board) -> u128 {
+    1_000_000 + 25 * u128::from(board.size.unsigned_abs()).pow(2)
 }
 
 /// A wall leaves the player in place.
@@ -68,7 +68,7 @@ fn answer_moves(
             let (number, line) = (moves.len() + 1, line.escape_ascii());
             return Ok(Ending::Foul(format!("move {number} is \"{line}\", not one of w, a, s, d")));
         };
-        if moves.len() as u64 == move_limit(board) {
+        if moves.len() as u128 == move_limit(board) {
             return Ok(Ending::Foul(format!("the player went past the limit of {} moves", moves.len())));
         }
         at = step(board, at, side);
