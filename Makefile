@@ -45,6 +45,8 @@ lint: ## Check formatting, types and clippy's lints
 	cargo fmt --check
 	cargo check --locked --all-targets
 	cargo clippy --locked --all-targets -- -D warnings
+	rustfmt --check --edition 2024 benches/baselines/*.rs
+	for file in benches/baselines/*.rs; do clippy-driver --edition 2024 -D warnings --emit metadata=- $$file >/dev/null || exit; done
 
 bench: $(BUILD) ## Measure all three programs
 	cargo bench --locked --bench throughput --bench ratios
