@@ -14,7 +14,7 @@ fn main() {
             let blank = tiles.iter().position(|&tile| tile == 0).unwrap();
             tiles.remove(blank);
             let inversions: usize = (0..15).map(|i| tiles[..i].iter().filter(|&&tile| tile > tiles[i]).count()).sum();
-            bits.push(u32::from((inversions + blank / 4) % 2 == 0));
+            bits.push(1 - (inversions + blank / 4) as u32 % 2);
             tiles.clear();
         }
     }
