@@ -292,6 +292,10 @@ mod cells {
         matches!(c, '|' | '│' | '┃' | '║')
     }
 
+    fn is_mark(c: char) -> bool {
+        !c.is_alphanumeric() && !c.is_control()
+    }
+
     fn is_separator(c: char) -> bool {
         match c {
             '0'..='9' => false, // The commonest case, so it is settled first.
@@ -340,7 +344,7 @@ mod cells {
     pub fn tile(cell: &str) -> Option<Tile> {
         match cell.parse() {
             Ok(number @ 0..=16) => Some(BLANK.rotate_left(number)),
-            _ => (cell == "x" || cell == "X" || !cell.contains(char::is_alphanumeric)).then_some(BLANK),
+            _ => (cell == "x" || cell == "X" || cell.chars().all(is_mark)).then_some(BLANK),
         }
     }
 
