@@ -5,8 +5,9 @@ BUILD := build
 endif
 WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
 PORT = 4000
+TEST_TOOLS = socat zip unzip sha256sum
 
-.PHONY: help build demo test samples rewrite-samples record-games test-official judge-check lint bench play serve osz
+.PHONY: help build demo test samples add-sample rewrite-samples record-games test-official judge-check lint bench play serve osz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
@@ -24,9 +25,15 @@ demo: $(BUILD) ## Show a count, a flag and a won maze
 
 test: ## Run the tests
 	cargo test --locked
+	@for tool in $(TEST_TOOLS); do command -v $$tool >/dev/null || missing="$${missing-} $$tool"; done; \
+	[ -z "$${missing-}" ] || echo "SKIPPED the tests that need:$$missing"
 
 samples: ## Run the golden samples alone
 	cargo test --locked --test golden
+
+add-sample: ## Write one sample's missing files from what its program says now: IN=FILE
+	@[ -f "$$IN" ] || { echo 'usage: make add-sample IN=samples/PROGRAM/NAME.in, an input that exists' >&2; exit 2; }
+	ADD_SAMPLE="$$IN" cargo test --locked --test golden samples
 
 rewrite-samples: ## Write each sample's expected files from what the programs say now
 	REWRITE_SAMPLES=1 cargo test --locked --test golden samples
@@ -36,6 +43,7 @@ record-games: $(BUILD) ## Record the maze's sample games again, then rewrite-sam
 	@$(MAKE) --no-print-directory rewrite-samples
 
 test-official: ## Run the contests' own cases: OFFICIAL=DIR
+	@[ -d "$$OFFICIAL" ] || { echo 'usage: make test-official OFFICIAL=DIR, a folder that exists' >&2; exit 2; }
 	cargo test --locked --test golden -- --ignored
 
 judge-check: ## Build the two judge files with bare rustc, and run the samples: [OLD_RUSTC=PATH]
@@ -62,8 +70,7 @@ play: $(BUILD) ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD
 	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)
 
 serve: $(BUILD) ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
-	@echo 'frog-game is on 127.0.0.1:$(PORT); Ctrl-C stops it' >&2
-	@$(WITH_BIN) exec socat 'TCP-LISTEN:$(PORT),bind=127.0.0.1,reuseaddr,nodelay,fork' 'EXEC:sh scripts/deal.sh,nofork'
+	@$(WITH_BIN) exec sh scripts/serve.sh '$(PORT)'
 
 osz: export OSZ_MAP = $(value MAP)
 osz: export OSZ_AUDIO = $(value AUDIO)

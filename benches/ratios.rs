@@ -10,9 +10,10 @@ use common::{beatmaps, bin_dir, puzzles, scratch};
 use fastrand::Rng;
 use itertools::Itertools;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
+use tempfile::TempDir;
 
 struct Baseline {
     name: &'static str,
@@ -22,7 +23,7 @@ struct Baseline {
 }
 
 struct Races {
-    folder: PathBuf,
+    folder: TempDir,
     filter: String,
     failed: bool,
 }
@@ -43,7 +44,7 @@ impl Races {
     /// Builds a file of `benches/baselines` as the programs are built.
     fn build(&self, file: &str, name: &'static str) -> Baseline {
         let release = ["-O", "--edition=2024", "-Clto", "-Ccodegen-units=1", "-Cpanic=abort", "-Cstrip=debuginfo"];
-        let (source, program) = (format!("benches/baselines/{file}.rs"), self.folder.join(file));
+        let (source, program) = (format!("benches/baselines/{file}.rs"), self.folder.path().join(file));
         assert!(Command::new("rustc").args(release).arg(source).arg("-o").arg(&program).status().unwrap().success());
         Baseline { name, command: Command::new(program), answers: file != "empty" }
     }
@@ -52,7 +53,7 @@ impl Races {
         if !work.contains(&self.filter) {
             return;
         }
-        let input = self.folder.join("input");
+        let input = self.folder.path().join("input");
         fs::write(&input, text).unwrap();
         File::open(&input).unwrap().sync_all().unwrap();
         if baseline.answers {
@@ -118,8 +119,8 @@ fn maze(races: &mut Races) {
     let game = "--seed 1 --pieces line";
     let (plain, nodelay) = (Server::socat("", game), Server::socat(",nodelay", game));
     let client = |server: &Server| {
-        let mut socat = Command::new("socat");
-        socat.arg(format!("TCP:{},nodelay", server.address)).arg("EXEC:frog-maze,nofork").env("PATH", common::path());
+        let mut socat = common::process("socat");
+        socat.arg(format!("TCP:{},nodelay", server.address)).arg("EXEC:frog-maze,nofork");
         socat
     };
     let mut baseline = Baseline { name: "a server with nodelay", command: client(&nodelay), answers: false };
@@ -128,12 +129,11 @@ fn maze(races: &mut Races) {
 
 fn main() -> ExitCode {
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
-    let mut races = Races { folder: scratch("ratios"), filter, failed: false };
+    let mut races = Races { folder: scratch(), filter, failed: false };
     osu(&mut races);
     fifteen(&mut races);
     if common::has("socat") {
         maze(&mut races);
     }
-    fs::remove_dir_all(races.folder).unwrap();
     u8::from(races.failed).into()
 }

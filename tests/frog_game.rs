@@ -175,6 +175,14 @@ fn losses_are_judged() {
             .code(3)
             .stdout(starts_with(verdict));
     }
+    // At size 31 the start's row is empty, so a warning there means the cell above.
+    referee("--seed 0 --size 31", &walk("w")).code(3).stdout(starts_with("lost (avoidable)"));
+    referee(&format!("--size 9 --games 1 --seed {}", seed_with(9, &[(7, 0)])), &walk("w"))
+        .stdout(contains("forced losses: 1 (1 at the opening)"));
+    referee("--seed 1 --size 9 --scatter 1", &walk("w")).code(3).stdout(starts_with("lost (forced: the opening"));
+    // The flag is a safe way on too.
+    let beside = (0..).find(|&seed| Board::new(seed, 2, Layout::Blocks).flag == (1, 1)).unwrap();
+    referee(&format!("--seed {beside} --size 2 --scatter 1"), &walk("w")).stdout(starts_with("lost (avoidable)"));
     referee("--seed 1 --scatter 0.1", "exit 3").code(3).stdout(starts_with("lost (avoidable)"));
     referee("--seed 1 --scatter 1", "exit 3").code(3).stdout(starts_with("lost (forced"));
     referee("--seed 1 --games 30 --scatter 0.1", &walk(&"d".repeat(200)))
@@ -210,7 +218,8 @@ fn the_stream_ends_with_the_prize() {
 #[test]
 fn the_picture_has_the_route_and_the_hazards_near_it() {
     for size in [60, 600] {
-        let file = scratch("svg").join("route.svg");
+        let folder = scratch();
+        let file = folder.path().join("route.svg");
         let options = ["--seed", "1", "--size", &size.to_string(), "--svg", file.to_str().unwrap(), "--", "frog-maze"];
         let report = stdout(&command("frog-game").args(options).assert().success());
         let svg = std::fs::read_to_string(file).unwrap();

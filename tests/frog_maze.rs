@@ -12,10 +12,10 @@ const FLAG: &str = "buckeye{there_and_back_again}";
 
 /// The game's replies and the client's moves.
 fn record(options: &str) -> (String, String) {
-    let folder = scratch(&options.replace(' ', ""));
+    let folder = scratch();
     let client = ["--timeout=10", "--", "sh", "-c", "tee replies | frog-maze | tee moves"];
     command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
-    ["replies", "moves"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).into()
+    ["replies", "moves"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap()).into()
 }
 
 /// The number after `name` in the report of many games.
@@ -58,7 +58,8 @@ fn scattered_boards_are_mostly_won() {
 
 #[test]
 fn a_walk_home_longer_than_the_pipes_does_not_deadlock() {
-    run("frog-game --seed 1 --size 30000 -- frog-maze", "").success();
+    // The walk's moves alone must overfill both the pipe and the game's own buffer, of 64 KiB each.
+    run("frog-game --seed 1 --size 60001 --timeout 20 -- frog-maze", "").success();
 }
 
 #[test]

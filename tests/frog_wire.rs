@@ -38,11 +38,13 @@ fn play(timeout: &str, replies: impl Into<OwnedFd>, moves: impl Into<Stdio>, gam
     })
 }
 
-/// Says each piece a moment after the last, and keeps the stream open.
+/// Says each piece a moment after the last, and keeps the stream open. The first is there before the client's
+/// clock starts, however busy the machine is.
 fn say<'a>(timeout: &str, mut pieces: impl Iterator<Item = &'a str> + Send) -> Assert {
     let (ours, theirs) = UnixStream::pair().unwrap();
+    (&ours).write_all(pieces.next().unwrap().as_bytes()).unwrap();
     play(timeout, theirs, Stdio::null(), || {
-        let _ = pieces.try_for_each(|piece| (&ours).write_all(piece.as_bytes()).map(|()| sleep(MOMENT)));
+        let _ = pieces.inspect(|_| sleep(MOMENT)).try_for_each(|piece| (&ours).write_all(piece.as_bytes()));
     })
 }
 
@@ -118,7 +120,8 @@ fn a_game_that_stops_reading_ends_at_the_timeout() {
     full.set_nonblocking(true).unwrap();
     while full.write(b"a").is_ok() {}
     full.set_nonblocking(false).unwrap();
-    play("0.5", theirs, OwnedFd::from(full), || ours.write_all(OPENING.as_bytes()).unwrap())
+    ours.write_all(OPENING.as_bytes()).unwrap();
+    play("0.5", theirs, OwnedFd::from(full), || ())
         .code(1)
         .stderr("frog-maze: expected the game to take moves, got a timeout after 500ms\n");
 }

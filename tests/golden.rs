@@ -1,11 +1,37 @@
 //! Every `PROGRAM/**/NAME.in`, run with the words of `NAME.args`, must give exactly `NAME.out`, `NAME.err` and
-//! `NAME.status`. Only `.in` and `.out` must exist. With `REWRITE_SAMPLES` set, the expected files are written first.
-//! online-judge-tools refuses other files at a program's top level, so stderr is held only in subfolders.
+//! `NAME.status`. Only `.in` and `.out` must exist. online-judge-tools refuses other files at a program's top
+//! level, so stderr is held only in subfolders.
 
 mod common;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+/// The expected files to write, from what the programs say, before they are compared.
+enum Write {
+    Nothing,
+    /// Those that one input lacks.
+    Missing(PathBuf),
+    All,
+}
+
+impl Write {
+    fn covers(&self, input: &Path, file: &Path) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Missing(new) => !file.exists() && input.canonicalize().ok() == new.canonicalize().ok(),
+            Self::All => true,
+        }
+    }
+}
+
+/// Where two texts part, with a little of each around that place.
+fn difference(expected: &[u8], got: &[u8]) -> String {
+    let at = expected.iter().zip(got).take_while(|(a, b)| a == b).count();
+    let line = 1 + got[..at].iter().filter(|&&byte| byte == b'\n').count();
+    let around = |text: &[u8]| text[at.saturating_sub(20)..text.len().min(at + 40)].escape_ascii().to_string();
+    format!("line {line}, byte {}\n  expected \"{}\"\n  got      \"{}\"", at + 1, around(expected), around(got))
+}
 
 fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
@@ -17,7 +43,7 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
 }
 
 /// What is wrong with one case.
-fn run_case(program: &Path, input: &Path, top_level: bool, rewrite: bool) -> Vec<String> {
+fn run_case(program: &Path, input: &Path, top_level: bool, write: &Write) -> Vec<String> {
     let args = fs::read_to_string(input.with_extension("args")).unwrap_or_default();
     let mut command = common::command(program.to_str().unwrap());
     let output = command.args(args.split_whitespace()).pipe_stdin(input).unwrap().output().unwrap();
@@ -27,6 +53,7 @@ fn run_case(program: &Path, input: &Path, top_level: bool, rewrite: bool) -> Vec
         [("out", output.stdout, None), ("err", output.stderr, Some(&b""[..])), ("status", status, Some(b"0\n"))]
     {
         let file = input.with_extension(extension);
+        let rewrite = write.covers(input, &file);
         if top_level && extension == "err" {
             continue;
         } else if rewrite && default == Some(&got) {
@@ -37,19 +64,17 @@ fn run_case(program: &Path, input: &Path, top_level: bool, rewrite: bool) -> Vec
         match fs::read(&file).ok().as_deref().or(default) {
             None => faults.push(format!("{} is missing", file.display())),
             Some(expected) if expected == got => {}
-            Some(expected) => faults.push(format!(
-                "{} differs\n  expected \"{}\"\n  got      \"{}\"",
-                file.display(),
-                expected.escape_ascii(),
-                got.escape_ascii()
-            )),
+            Some(expected) => faults.push(format!("{} differs at {}", file.display(), difference(expected, &got))),
         }
+    }
+    if !faults.is_empty() && program.ends_with("frog-maze") {
+        faults.push("  If the client's route has changed on purpose, run `make record-games`.".into());
     }
     faults
 }
 
 /// What is wrong with all the cases under `root`.
-fn run_cases(root: &Path, rewrite: bool) -> Vec<String> {
+fn run_cases(root: &Path, write: &Write) -> Vec<String> {
     let folders: Vec<_> = list(root).into_iter().filter(|path| path.is_dir()).collect();
     assert!(!folders.is_empty(), "{} has no folder for any program", root.display());
     let mut faults = Vec::new();
@@ -60,7 +85,7 @@ fn run_cases(root: &Path, rewrite: bool) -> Vec<String> {
         for file in files {
             let top_level = file.parent() == Some(&folder);
             match file.extension().and_then(|extension| extension.to_str()) {
-                Some("in") => faults.extend(run_case(&program, &file, top_level, rewrite)),
+                Some("in") => faults.extend(run_case(&program, &file, top_level, write)),
                 Some("err" | "status" | "args") if top_level => {
                     faults.push(format!("{} belongs in a subfolder", file.display()))
                 }
@@ -76,7 +101,17 @@ fn run_cases(root: &Path, rewrite: bool) -> Vec<String> {
 
 #[test]
 fn samples() {
-    let faults = run_cases(Path::new("samples"), std::env::var_os("REWRITE_SAMPLES").is_some());
+    let write = match std::env::var_os("ADD_SAMPLE").map(PathBuf::from) {
+        Some(new) => {
+            let samples = Path::new("samples").canonicalize().unwrap();
+            let is_input = new.extension() == Some("in".as_ref()) && new.canonicalize().unwrap().starts_with(samples);
+            assert!(is_input, "{} is no NAME.in under samples/", new.display());
+            Write::Missing(new)
+        }
+        None if std::env::var_os("REWRITE_SAMPLES").is_some() => Write::All,
+        None => Write::Nothing,
+    };
+    let faults = run_cases(Path::new("samples"), &write);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -84,28 +119,58 @@ fn samples() {
 #[ignore = "needs the contests' data: make test-official OFFICIAL=DIR"]
 fn official_cases() {
     let root = std::env::var_os("OFFICIAL").expect("usage: make test-official OFFICIAL=DIR");
-    let faults = run_cases(Path::new(&root), false);
+    let faults = run_cases(Path::new(&root), &Write::Nothing);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn a_spoiled_or_missing_file_is_named() {
-    let root = common::scratch("golden");
+    let folder = common::scratch();
+    let root = folder.path();
     let case = root.join("osu-mania/deep/case");
     fs::create_dir_all(case.parent().unwrap()).unwrap();
     fs::write(case.with_extension("in"), "|#|\n").unwrap();
     for extension in ["out", "err", "status"] {
-        assert_eq!(run_cases(&root, true), [""; 0]);
+        assert_eq!(run_cases(root, &Write::All), [""; 0]);
         let file = case.with_extension(extension);
         let only_it_is_named =
-            || matches!(&run_cases(&root, false)[..], [fault] if fault.starts_with(file.to_str().unwrap()));
+            || matches!(&run_cases(root, &Write::Nothing)[..], [fault] if fault.starts_with(file.to_str().unwrap()));
         fs::write(&file, fs::read_to_string(&file).unwrap() + "\n").unwrap();
         assert!(only_it_is_named(), "a spoiled .{extension}");
         fs::remove_file(&file).unwrap();
         assert!(only_it_is_named(), "a missing .{extension}");
     }
     fs::remove_file(case.with_extension("in")).unwrap();
-    assert!(run_cases(&root, false)[0].ends_with("has no input"));
+    assert!(run_cases(root, &Write::Nothing)[0].ends_with("has no input"));
     fs::write(root.join("osu-mania/case.err"), "").unwrap();
-    assert!(run_cases(&root, false).iter().any(|fault| fault.ends_with("case.err belongs in a subfolder")));
+    assert!(run_cases(root, &Write::Nothing).iter().any(|fault| fault.ends_with("case.err belongs in a subfolder")));
+}
+
+#[test]
+fn adding_a_sample_writes_only_its_missing_files() {
+    let root = common::scratch();
+    let folder = root.path().join("osu-mania/deep");
+    fs::create_dir_all(&folder).unwrap();
+    let given =
+        [("new.in", "|#|\n"), ("new.err", "mine"), ("old.in", "|-|\n"), ("old.out", "2\n"), ("other.in", "|#|")];
+    given.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    run_cases(root.path(), &Write::Missing(folder.join("../deep/new.in")));
+    assert_eq!(list(&folder).len(), given.len() + 2);
+    for (name, text) in given.into_iter().chain([("new.out", ""), ("new.status", "1\n")]) {
+        assert_eq!(fs::read_to_string(folder.join(name)).unwrap(), text, "{name}");
+    }
+}
+
+#[test]
+fn a_changed_route_is_shown_where_it_parts() {
+    let root = common::scratch();
+    let case = root.path().join("frog-maze/win");
+    fs::create_dir_all(case.parent().unwrap()).unwrap();
+    fs::copy("samples/frog-maze/wins/win.in", case.with_extension("in")).unwrap();
+    let mut moves = fs::read("samples/frog-maze/wins/win.out").unwrap().repeat(100);
+    moves[40] = b'?';
+    fs::write(case.with_extension("out"), moves).unwrap();
+    let report = run_cases(root.path(), &Write::Nothing).join("\n");
+    assert!(report.contains("differs at line 21, byte 41\n") && report.contains("make record-games"), "{report}");
+    assert!(report.contains("\\n?\\n") && report.lines().skip(1).all(|line| line.len() < 120), "{report}");
 }

@@ -1,12 +1,12 @@
-//! `make demo`, `play`, `serve` and `osz`, run on the binaries under test. Sockets stay on loopback.
+//! The make targets, run on the binaries under test. Sockets stay on loopback.
 
 mod common;
 
 use assert_cmd::assert::Assert;
 use common::server::Server;
-use common::{bin_dir, command, has, scratch, stdout};
+use common::{bin_dir, command, has, process, scratch, stdout};
 use predicates::prelude::*;
-use predicates::str::{contains, ends_with};
+use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
 use std::net::TcpListener;
 use std::os::fd::OwnedFd;
@@ -23,6 +23,14 @@ fn make_args(args: &[&str]) -> Vec<String> {
 
 fn make(args: &[&str]) -> Assert {
     command("make").args(make_args(args)).assert()
+}
+
+/// On a search path that has only make, sh, and a `cargo` that does nothing.
+fn make_without_tools(args: &[&str]) -> Assert {
+    let folder = scratch();
+    let link = r#"ln -s "$(command -v make)" "$(command -v sh)" . && ln -s /usr/bin/true cargo"#;
+    command("sh").current_dir(&folder).args(["-c", link]).assert().success();
+    command("make").env("PATH", folder.path()).env_remove("OFFICIAL").args(make_args(args)).assert()
 }
 
 /// Runs `client` on the address of a server that deals `games` in turn. Returns how many it dealt.
@@ -49,18 +57,16 @@ fn deal(games: &[&str], client: impl FnOnce(String) + Send) -> usize {
 
 #[test]
 fn demo_shows_a_count_a_flag_and_a_win() {
-    if has("make") {
-        make(&["demo"])
-            .success()
-            .stdout(contains("\n7\n").and(contains("SharifCTF{")).and(contains("won: ")))
-            .stderr(contains("buckeye{"));
-        make(&[]).success().stdout(contains("make demo").and(contains("make osz")));
-    }
+    make(&["demo"])
+        .success()
+        .stdout(contains("\n7\n").and(contains("SharifCTF{")).and(contains("won: ")))
+        .stderr(contains("buckeye{"));
+    make(&[]).success().stdout(contains("make demo").and(contains("make osz")));
 }
 
 #[test]
 fn play_reconnects_after_a_loss_and_nothing_else() {
-    if has("make") && has("socat") {
+    if has("socat") {
         let play = |games: &[&str], wins: bool, last_words: &str| {
             deal(games, |address| {
                 let run = make(&["play", &format!("ADDR={address}")]).stderr(contains(last_words));
@@ -76,18 +82,15 @@ fn play_reconnects_after_a_loss_and_nothing_else() {
 
 #[test]
 fn play_wins_against_serve_whatever_the_flag_holds() {
-    if has("make") && has("socat") {
+    if has("socat") {
         for (written, flag) in [
             ("served{x}", "served{x}"),
             ("'a,b: \"c\" $d'", "a,b: \"c\" $d"),
             ("\"it's\"", "it's"),
             (r"a\,b&c;$$d", "a,b&c;$d"),
         ] {
-            let server = Server::start(|port| {
-                let mut make = Command::new("make");
-                make.args(make_args(&["serve", &format!("PORT={port}"), &format!("GAME={WINS} --flag {written}")]));
-                make
-            });
+            let serve = make_args(&["serve", "PORT=0", &format!("GAME={WINS} --flag {written}")]);
+            let server = Server::start(process("make").args(serve));
             make(&["play", &format!("ADDR={}", server.address)])
                 .success()
                 .stdout(format!("{flag}\n"))
@@ -97,11 +100,37 @@ fn play_wins_against_serve_whatever_the_flag_holds() {
 }
 
 #[test]
+fn serve_announces_only_a_game_that_it_offers() {
+    let refused = |run: Assert, cause: &str| run.failure().stderr(contains(cause).and(contains("is on").not()));
+    refused(make_without_tools(&["serve", "PORT=0"]), "socat is not installed");
+    if has("socat") {
+        refused(make(&["serve", "PORT=0", "GAME=--size 1"]), "--size");
+        refused(make(&["serve", "PORT=0", "GAME=--flag 'open"]), "quote");
+        let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+        refused(make(&["serve", &format!("PORT={}", taken.local_addr().unwrap().port())]), "in use");
+    }
+}
+
+#[test]
+fn the_tests_end_by_naming_the_missing_programs() {
+    make_without_tools(&["test"]).success().stdout("SKIPPED the tests that need: socat zip unzip sha256sum\n");
+}
+
+#[test]
+fn a_target_without_its_argument_shows_its_usage() {
+    for args in
+        [&["test-official"][..], &["test-official", "OFFICIAL=none"], &["add-sample"], &["add-sample", "IN=x.in"]]
+    {
+        make_without_tools(args).failure().stderr(starts_with(format!("usage: make {} ", args[0])));
+    }
+}
+
+#[test]
 fn osz_packs_the_beatmap_and_the_audio_it_names() {
-    if has("make") && has("zip") && has("unzip") {
-        let folder = scratch("osz files");
+    if has("zip") && has("unzip") {
+        let folder = scratch();
         let [map, audio, archive] =
-            ["Bob's $1 chart.txt", "a söng & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.join(name));
+            ["Bob's $1 chart.txt", "a söng & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.path().join(name));
         fs::write(&map, "|-- -|\n| #  |\n| -  |\n").unwrap();
         fs::write(&audio, "la la").unwrap();
         let unzip = |flag: &str, members: &[&str]| {
@@ -127,12 +156,12 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
 
 #[test]
 fn osz_keeps_charts_apart_and_never_replaces_an_input() {
-    if has("make") && has("zip") {
-        let folder = scratch("osz names");
-        let arg = |key: &str, name: &str| format!("{key}={}", folder.join(name).display());
+    if has("zip") {
+        let folder = scratch();
+        let arg = |key: &str, name: &str| format!("{key}={}", folder.path().join(name).display());
         let charts = ["Vol. 1", "Vol. 2", "Vol.3", "take.v2", ".hidden", "chart.osz"];
         for chart in charts {
-            fs::write(folder.join(chart), "|-|\n").unwrap();
+            fs::write(folder.path().join(chart), "|-|\n").unwrap();
             make(&["osz", &arg("MAP", chart)]).success().stdout(ends_with(format!("/{chart}.osz\n")));
         }
         for inputs in [&[arg("MAP", "chart.osz")][..], &[arg("MAP", "Vol. 1"), arg("AUDIO", "chart.osz")]] {
@@ -140,6 +169,6 @@ fn osz_keeps_charts_apart_and_never_replaces_an_input() {
             make.args(make_args(&["osz", &arg("OUT", "./chart.osz")])).args(inputs);
             make.assert().failure().stderr(contains("would replace an input"));
         }
-        assert!(charts.iter().all(|chart| fs::read(folder.join(chart)).unwrap() == b"|-|\n"));
+        assert!(charts.iter().all(|chart| fs::read(folder.path().join(chart)).unwrap() == b"|-|\n"));
     }
 }

@@ -3,12 +3,11 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::server::Server;
+use common::server::{Server, socat};
 use common::{bin_dir, command, has, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use std::fs;
-use std::process::Command;
 
 const MANUAL: &str = include_str!("../docs/recipes.md");
 const README: &str = include_str!("../README.md");
@@ -25,14 +24,13 @@ fn recipe<'a>(page: &'a str, heading: &str) -> &'a str {
 /// Runs `script` in a folder of its own that has the Makefile and the scripts, with the server's port for 4000.
 fn follow(script: &str, server: &Server) -> Assert {
     let port = server.address.port().to_string();
-    let folder = scratch(&format!("recipe-{port}"));
+    let folder = scratch();
     for name in ["Makefile", "scripts"] {
-        std::os::unix::fs::symlink(fs::canonicalize(name).unwrap(), folder.join(name)).unwrap();
+        std::os::unix::fs::symlink(fs::canonicalize(name).unwrap(), folder.path().join(name)).unwrap();
     }
     let mut shell = command("sh");
     shell.current_dir(&folder).env("MAKEFLAGS", format!("BIN={}", bin_dir().display()).replace(' ', "\\ "));
-    let run = shell.env_remove("MAKELEVEL").args(["-c", &script.replace("4000", &port)]).assert();
-    fs::remove_dir_all(folder).unwrap();
+    let run = shell.args(["-c", &script.replace("4000", &port)]).assert();
     run.append_context("recipe", script.to_owned())
 }
 
@@ -59,7 +57,7 @@ fn every_socat_line_gives_the_clients_status() {
 
 #[test]
 fn a_script_captures_the_flag_and_nothing_else() {
-    if has("make") && has("socat") {
+    if has("socat") {
         let (good, bad) = (Server::socat("", WINS), Server::socat("", LOSES));
         for (page, heading) in [(MANUAL, "Capture the flag"), (README, "Capture it in a script")] {
             wins(follow(recipe(page, heading), &good), &format!("got {FLAG}\n"));
@@ -76,7 +74,7 @@ fn a_script_captures_the_flag_and_nothing_else() {
 
 #[test]
 fn a_local_command_is_played_and_retried() {
-    if has("make") && has("socat") {
+    if has("socat") {
         let unused = Server::socat("", LOSES);
         wins(follow(recipe(MANUAL, "Retry a local game"), &unused), &format!("{FLAG}\n"));
         let loses_once =
@@ -91,20 +89,13 @@ fn a_local_command_is_played_and_retried() {
 #[test]
 fn a_wrapper_passes_a_gate() {
     if has("socat") && has("sha256sum") {
-        let folder = scratch("gate");
+        let folder = scratch();
         let digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         let gate = format!(
             "printf 'Challenge: abc\\nSolution? '; read answer; [ $answer = {digest} ] && exec frog-game {WINS}"
         );
-        fs::write(folder.join("server.sh"), gate).unwrap();
-        let server = Server::start(|port| {
-            let mut socat = Command::new("socat");
-            socat
-                .current_dir(folder)
-                .arg(format!("TCP-LISTEN:{port},bind=127.0.0.1,reuseaddr,fork"))
-                .arg("EXEC:sh server.sh");
-            socat
-        });
+        fs::write(folder.path().join("server.sh"), gate).unwrap();
+        let server = Server::start(socat("TCP-LISTEN", "").arg("EXEC:sh server.sh").current_dir(&folder));
         wins(follow(recipe(MANUAL, "Pass a gate"), &server), "");
     }
 }

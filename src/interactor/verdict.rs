@@ -26,12 +26,16 @@ pub fn judge_surrender(board: &Board) -> Verdict {
 pub fn judge_death(board: &Board, route: &[Cell]) -> Verdict {
     let visited: FxHashSet<_> = route.iter().copied().filter(|&cell| board.hazard(cell).is_none()).collect();
     let silent = visited.iter().filter(|&&cell| board.warnings(cell).next().is_none());
-    match board.layout {
-        _ if visited.len() == 1 => Verdict::CoinFlip,
-        _ if visited.contains(&board.flag) => Verdict::Avoidable,
-        Layout::Blocks if every_door_may_kill(board, &visited) => Verdict::Cornered,
-        Layout::Scatter(_) if !board.leads_to_flag(&doors(board, silent, &visited), &visited) => Verdict::Cornered,
-        _ => Verdict::Avoidable,
+    let flag_in_reach = neighbours(board.flag).iter().any(|cell| visited.contains(cell));
+    let forced = match board.layout {
+        _ if flag_in_reach => false,
+        Layout::Blocks => every_door_may_kill(board, &visited),
+        Layout::Scatter(_) => !board.leads_to_flag(&doors(board, silent, &visited), &visited),
+    };
+    match visited.len() {
+        _ if !forced => Verdict::Avoidable,
+        1 => Verdict::CoinFlip,
+        _ => Verdict::Cornered,
     }
 }
 

@@ -9,10 +9,10 @@ pub mod text;
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use predicates::str::{contains, is_match};
-use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
+use tempfile::TempDir;
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -21,16 +21,19 @@ pub fn bin_dir() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_frog-game")).parent().unwrap()
 }
 
-/// The search path, with the four binaries first.
-pub fn path() -> OsString {
+/// A program that finds the four binaries first, and inherits nothing from a make that started the tests.
+pub fn process(program: &str) -> std::process::Command {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited))).unwrap()
+    let path = std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited)));
+    let mut process = std::process::Command::new(program);
+    process.env("PATH", path.unwrap()).env_remove("MAKEFLAGS").env_remove("MAKELEVEL");
+    process
 }
 
-/// A program with a time limit, and that path.
+/// A `process` with a time limit.
 pub fn command(program: &str) -> Command {
-    let mut command = Command::new(program);
-    command.env("PATH", path()).timeout(TIME_LIMIT);
+    let mut command = Command::from_std(process(program));
+    command.timeout(TIME_LIMIT);
     command
 }
 
@@ -55,6 +58,8 @@ pub fn stderr(assert: &Assert) -> String {
 
 /// Whether an outside program is there. If it is not, the test is skipped aloud, or fails in CI.
 pub fn has(tool: &str) -> bool {
+    let listed = include_str!("../../Makefile").lines().find_map(|line| line.strip_prefix("TEST_TOOLS = ")).unwrap();
+    assert!(listed.split(' ').any(|name| name == tool), "`make test` would not name {tool} as missing");
     let found = command("sh").args(["-c", "command -v $0", tool]).ok().is_ok();
     if !found {
         assert!(std::env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
@@ -65,10 +70,7 @@ pub fn has(tool: &str) -> bool {
     found
 }
 
-/// An empty folder under `target`.
-pub fn scratch(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let _ = std::fs::remove_dir_all(&folder);
-    std::fs::create_dir_all(&folder).unwrap();
-    folder
+/// A new folder under `target`, which goes with the value. The space in its name tries the scripts' quoting.
+pub fn scratch() -> TempDir {
+    TempDir::with_prefix_in("scratch ", env!("CARGO_TARGET_TMPDIR")).unwrap()
 }

@@ -1,43 +1,51 @@
-//! A listener on loopback that ends with its test.
+//! A listener on loopback that ends with its test. It takes its port from the kernel and holds it from then
+//! on, so no other test can have the same one.
 
-use super::{TIME_LIMIT, command, path};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use super::{TIME_LIMIT, command, process};
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
+use std::thread;
 
 pub struct Server {
-    process: Child,
     pub address: SocketAddr,
+    listener: Listener,
 }
 
+struct Listener(Child);
+
 impl Server {
-    /// Starts the command that `listen` gives for a free port, and waits until it listens.
-    pub fn start(listen: impl FnOnce(u16) -> Command) -> Self {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let process = listen(address.port()).env("PATH", path()).stderr(Stdio::null()).spawn().unwrap();
-        let (server, began) = (Self { process, address }, Instant::now());
-        while TcpStream::connect(address).is_err() {
-            assert!(began.elapsed() < TIME_LIMIT, "the server does not listen");
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        server
+    /// Starts a command that listens on port 0, and waits until it names its address on stderr.
+    pub fn start(command: &mut Command) -> Self {
+        let mut listener = Listener(command.stderr(Stdio::piped()).spawn().unwrap());
+        let (log, (found, addresses)) = (BufReader::new(listener.0.stderr.take().unwrap()), mpsc::channel());
+        // The log is read to its end, or a full pipe would stop the server.
+        thread::spawn(move || {
+            for line in log.lines().map_while(Result::ok) {
+                let _ = line.split([' ', ';']).find_map(|word| word.parse().ok()).map(|address| found.send(address));
+            }
+        });
+        Self { address: addresses.recv_timeout(TIME_LIMIT).expect("the server does not listen"), listener }
     }
 
     /// `frog-game` with the options `game`, behind socat with further listening `options`.
     pub fn socat(options: &str, game: &str) -> Self {
-        Self::start(|port| {
-            let mut socat = Command::new("socat");
-            socat.arg(format!("TCP-LISTEN:{port},bind=127.0.0.1,reuseaddr,fork{options}"));
-            socat.arg(format!("EXEC:frog-game {game}"));
-            socat
-        })
+        Self::start(socat("TCP-LISTEN", options).arg(format!("EXEC:frog-game {game}")))
     }
 }
 
+/// A socat with its first address, a listener of this `kind`.
+pub fn socat(kind: &str, options: &str) -> Command {
+    let mut socat = process("socat");
+    socat.args(["-d", "-d", &format!("{kind}:0,bind=127.0.0.1,fork{options}")]);
+    socat
+}
+
 /// With SIGTERM, which make passes on to its socat.
-impl Drop for Server {
+impl Drop for Listener {
     fn drop(&mut self) {
-        command("sh").args(["-c", "kill $0", &self.process.id().to_string()]).assert().success();
-        self.process.wait().unwrap();
+        let _ = command("sh").args(["-c", "kill $0", &self.0.id().to_string()]).output();
+        let _ = self.0.wait();
     }
 }
