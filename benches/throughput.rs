@@ -27,7 +27,7 @@ fn compare(criterion: &mut Criterion, program: &str, text: String, answer: usize
 
 fn osu(criterion: &mut Criterion) {
     let (text, objects) = beatmaps::random(&mut Rng::with_seed(1), 500_000, 4);
-    let count = |text: &[u8]| osu_mania::chart::read(text, false).unwrap().objects as usize;
+    let count = |text: &[u8]| osu_mania::read(text, false, |_| ()).unwrap().objects as usize;
     compare(criterion, "osu-mania", text, objects.len(), count);
 }
 
@@ -35,10 +35,8 @@ fn fifteen(criterion: &mut Criterion) {
     let (boards, solvable) = puzzles::random(&mut Rng::with_seed(1), 25_000);
     let answer = solvable.into_iter().filter(|&solvable| solvable).count();
     compare(criterion, "fifteen-puzzle", puzzles::contest_layout(&boards), answer, |text| {
-        let mut count = 0;
-        fifteen_puzzle::reader::for_each_board(text, |board| count += usize::from(fifteen_puzzle::solvable(board)))
-            .unwrap();
-        count
+        let as_stated = fifteen_puzzle::Options { as_stated: true, explain: false };
+        fifteen_puzzle::read(text, as_stated, |_| ()).unwrap().into_iter().filter(|&solvable| solvable).count()
     });
 }
 

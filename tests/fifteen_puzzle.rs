@@ -3,20 +3,19 @@ mod common;
 #[path = "../src/bin/fifteen-puzzle.rs"]
 mod program;
 
+use common::notations::Notation;
 use common::puzzles::{self, Tiles, contest_layout, grid};
 use common::text::{damage, forms, indented, pieces};
 use common::{refuses, run, stderr};
 use fastrand::Rng;
 use itertools::Itertools;
-use predicates::str::is_match;
+use predicates::str::contains;
 
 const GOAL: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n";
 
 /// For sweeps too large to start a process each. Reads of a few bytes leave everything to the line reader.
 fn solvable(text: &[u8], longest_read: usize) -> Result<Vec<bool>, String> {
-    let mut found = Vec::new();
-    program::reader::for_each_board(pieces(text, longest_read), |board| found.push(program::solvable(board)))?;
-    Ok(found)
+    program::read(pieces(text, longest_read), program::Options { as_stated: true, explain: false }, |_| {})
 }
 
 fn flag(bits: impl Iterator<Item = bool>) -> String {
@@ -63,9 +62,9 @@ fn no_wrong_label_or_grid_of_junk_passes_the_fast_path() {
 
 #[test]
 fn an_error_after_many_clean_boards_names_its_line() {
-    let text = contest_layout(&puzzles::random(&mut Rng::with_seed(5), 2000).0) + "1 2 3\n";
+    let text = contest_layout(&puzzles::random(&mut Rng::with_seed(5), 2000).0) + "1 2\n";
     for form in [text.replace('\n', "\r\n"), text] {
-        refuses("fifteen-puzzle", form, "line 22001, board 2000: ");
+        refuses("fifteen-puzzle", form, "line 22001: a row has 4 tiles");
     }
 }
 
@@ -126,7 +125,9 @@ fn an_empty_cell_is_the_blank_wherever_it_stands() {
         let trailing = if ",;".contains(separator) { separator } else { "" };
         for (width, end) in [4, 16].into_iter().cartesian_product(["", trailing]) {
             let text = tiles.chunks(width).map(|row| format!("{}{end}\n", line(row, separator, ""))).join("");
-            assert_eq!(solvable(text.as_bytes(), 9), Ok(vec![blank / 4 % 2 == 1]), "{text}");
+            // With a delimiter at each end, the blank could be first or last.
+            let tie = blank == 0 && width == 16 && !end.is_empty();
+            assert_eq!(solvable(text.as_bytes(), 9).ok(), (!tie).then(|| vec![blank / 4 % 2 == 1]), "{text}");
         }
     }
 }
@@ -163,20 +164,46 @@ fn damaged_input_gives_one_result_on_both_paths_and_every_split() {
 }
 
 #[test]
-fn no_typo_turns_the_first_board_into_a_title() {
-    for (first, line_of_ten) in [(GOAL, 2), ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n", 4)] {
-        let typos = ["1O", "lO", "ten", "", "10 and"].map(|typo| (first.replace("10", typo), line_of_ten));
-        let remarks = [first.replacen('1', "one", 1), first.replace('\n', " row\n"), format!("Board 1: {first}")];
+fn no_typo_turns_a_board_into_a_title() {
+    for (board, line_of_ten) in [(GOAL, 2), ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0\n", 4)] {
+        let typos = ["1O", "lO", "ten", "10 and"].map(|typo| (board.replace("10", typo), line_of_ten));
+        let remarks = [board.replacen('1', "one", 1), board.replace('\n', " row\n"), format!("Board 1: {board}")];
         for (damaged, line) in typos.into_iter().chain(remarks.map(|damaged| (damaged, 2))) {
-            let named = is_match(format!("^fifteen-puzzle: line {line}[:,] ")).unwrap();
-            run("fifteen-puzzle", format!("Title\n{damaged}{first}")).code(1).stdout("").stderr(named);
+            let named = contains(format!("line {line}: "));
+            run("fifteen-puzzle", format!("Title\n{damaged}{board}")).code(1).stdout("").stderr(named);
+            run("fifteen-puzzle", format!("{board}{damaged}{board}")).code(1).stdout("");
         }
+        run("fifteen-puzzle", board.replace("10", "") + board).code(1).stdout("");
     }
 }
 
 #[test]
-fn titles_may_name_eleven_different_tiles() {
+fn the_titles_of_each_board_may_name_eleven_different_tiles() {
     let titles = "Sets 1, 2, 3, 4, 5 and 6 of 2024\nRuns 6, 7, 8, 9, 10, 11, 0 and 16";
-    run("fifteen-puzzle", format!("{titles}\n{GOAL}")).success().stdout(flag([false].into_iter()));
-    refuses("fifteen-puzzle", format!("{titles} of 15\n{GOAL}"), "line 2, board 0: the titles hide most of a board");
+    let two = format!("{titles}\n{GOAL}Sets 12 to 15\n{GOAL}");
+    run("fifteen-puzzle --as-stated", &two).success().stdout(flag([true; 2].into_iter()));
+    refuses("fifteen-puzzle", format!("{titles} of 15\n{GOAL}"), "line 2: a word stands among a board's tiles");
+    refuses("fifteen-puzzle", format!("{two}{titles} of 15\n{GOAL}"), "line 7: a word stands among a board's tiles");
+}
+
+#[test]
+fn a_random_notation_is_read_unless_it_loses_the_blank() {
+    let (mut read, mut refused) = (0, 0);
+    for seed in 0..20_000 {
+        let rng = &mut Rng::with_seed(seed);
+        let (notation, expected) = (Notation::random(rng), [rng.bool(), rng.bool()]);
+        let boards = expected.map(|solvable| puzzles::with_blank_often_at_an_end(rng, solvable));
+        let text = boards.iter().enumerate().map(|(index, tiles)| notation.draw(index, tiles)).join("");
+        match solvable(text.as_bytes(), 50) {
+            Ok(found) => {
+                assert_eq!(found, expected, "seed {seed}\n{text}");
+                read += 1;
+            }
+            Err(fault) => {
+                assert!(boards.iter().any(|tiles| notation.may_lose_the_blank(tiles)), "seed {seed}: {fault}\n{text}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(read > 15_000 && refused > 100, "{read} read and {refused} refused");
 }

@@ -19,7 +19,7 @@ fn counts(text: impl AsRef<[u8]>, objects: usize) -> Assert {
 
 /// For sweeps too large to start a process each. Reads of one byte leave everything to the line reader.
 fn count(text: &[u8], longest_read: usize) -> Result<u64, String> {
-    program::chart::read(pieces(text, longest_read), false).map(|chart| chart.objects)
+    program::read(pieces(text, longest_read), false, |_| ()).map(|chart| chart.objects)
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn damaged_charts_give_one_result_on_both_paths_and_every_split() {
 fn saved_forms_give_the_clean_answer() {
     let (text, objects) = beatmaps::random(&mut Rng::with_seed(4), 3000, 4);
     for (name, bytes) in forms(&format!("3000\n{text}")).into_iter().chain(forms(&text)) {
-        let noted = stderr(&counts(&bytes, objects.len())).starts_with("osu-mania: note: skipped as a title: ");
+        let noted = stderr(&counts(&bytes, objects.len())).starts_with("osu-mania: note: line 1: skipped as a title: ");
         assert_eq!(noted, name.contains("title") || name.contains("UTF-16"), "{name}");
         assert_eq!(count(&bytes, 1), Ok(objects.len() as u64), "{name}");
     }

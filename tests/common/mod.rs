@@ -2,13 +2,13 @@
 #![allow(dead_code)]
 
 pub mod beatmaps;
+pub mod notations;
 pub mod puzzles;
 pub mod server;
 pub mod text;
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
-use predicates::str::{contains, is_match};
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -43,9 +43,12 @@ pub fn run(line: &str, input: impl AsRef<[u8]>) -> Assert {
     command(words.next().unwrap()).args(words).write_stdin(input.as_ref()).assert()
 }
 
-/// Bad input gives status 1, no answer, and one line that holds `cause`.
+/// Bad input gives status 1, no answer, and after any notes one line that holds `cause`.
 pub fn refuses(line: &str, input: impl AsRef<[u8]>, cause: &str) {
-    run(line, input).code(1).stdout("").stderr(is_match("^[^\n]+\n$").unwrap()).stderr(contains(cause));
+    let run = run(line, input).code(1).stdout("");
+    let said = stderr(&run);
+    let faults: Vec<_> = said.lines().skip_while(|line| line.contains(": note: ")).collect();
+    assert!(matches!(faults[..], [fault] if fault.contains(cause)), "no {cause:?} in {said}");
 }
 
 pub fn stdout(assert: &Assert) -> String {

@@ -23,6 +23,19 @@ pub fn shuffled(rng: &mut Rng, solvable: bool) -> Tiles {
     tiles
 }
 
+/// The first and last places are where a notation can lose the blank.
+pub fn with_blank_often_at_an_end(rng: &mut Rng, solvable: bool) -> Tiles {
+    let (mut tiles, target) = (shuffled(rng, solvable), [0, 15, rng.usize(..16)][rng.usize(..3)]);
+    let mut blank = tiles.iter().position(|&tile| tile == 0).unwrap();
+    while blank != target {
+        let step = if blank / 4 == target / 4 { 1 } else { 4 };
+        let next = if blank < target { blank + step } else { blank - step };
+        tiles.swap(blank, next);
+        blank = next;
+    }
+    tiles
+}
+
 /// Boards, and whether each is solvable.
 pub fn random(rng: &mut Rng, boards: usize) -> (Vec<Tiles>, Vec<bool>) {
     let solvable = (0..boards).map(|_| rng.bool()).collect_vec();
