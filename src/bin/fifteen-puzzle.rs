@@ -105,8 +105,12 @@ struct Reader {
 
 impl Reader {
     fn read_line(&mut self, whole: &str, line: u64) -> Result<Option<Note>, Fault> {
+        // Half of a drawing's lines are rules, and need no splitting.
+        if !whole.contains(char::is_alphanumeric) {
+            return Ok(None);
+        }
         let text = without_comment(whole);
-        let (mut numbers, mut marked) = (Vec::new(), false);
+        let (mut numbers, mut marked) = (Vec::with_capacity(16), false);
         for token in tokens(text) {
             match token.parse() {
                 Ok(number) => numbers.push(number),
@@ -120,7 +124,7 @@ impl Reader {
             (0, _) => {}
             (4 | 16, _) if marked => return Err("a mark stands beside a full row".into()),
             (4 | 16, _) => self.read_tiles(&numbers, line)?,
-            (3, _) => self.read_tiles(&[&numbers[..], &[BLANK]].concat(), line)?,
+            (_, &[a, b, c]) => self.read_tiles(&[a, b, c, BLANK], line)?,
             (15, _) => {
                 numbers.insert(blank_place(text)?, BLANK);
                 self.read_tiles(&numbers, line)?;
@@ -134,18 +138,19 @@ impl Reader {
 
     /// Titles may not hide a board. If they hide only some rows, the rest make no whole board.
     fn read_title(&mut self, text: &str, line: u64) -> Result<Option<Note>, Fault> {
+        const AMONG_TILES: &str = "a word stands among a board's tiles";
         self.begun.get_or_insert(line);
-        self.named |= named_tiles(text);
-        if self.board.seen != 0 || self.named.count_ones() >= 12 {
-            return Err("a word stands among a board's tiles".into());
-        }
         let is = |token: &str, word: &str| token.eq_ignore_ascii_case(word);
         match tokens(without_comment(text)).collect::<Vec<_>>()[..] {
+            _ if self.board.seen != 0 => Err(AMONG_TILES.into()),
             [a, b, c, label] if is(a, "puzzle") && is(b, "for") && is(c, "bit") => {
                 let in_order = label.trim_end_matches(':').parse() == Ok(self.bits.len());
                 if in_order { Ok(None) } else { Err(format!("expected the label of bit {}", self.bits.len())) }
             }
-            _ => Ok(Some("skipped as a title")),
+            _ => {
+                self.named |= named_tiles(text);
+                if self.named.count_ones() < 12 { Ok(Some("skipped as a title")) } else { Err(AMONG_TILES.into()) }
+            }
         }
     }
 
@@ -172,7 +177,7 @@ impl Reader {
 /// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_layout = |c: char| match c {
-        '0'..='9' => false, // The commonest case, so it is settled first.
+        '0'..='9' | 'a'..='z' => false, // The commonest cases, so they are settled first.
         ',' | ';' | '|' | '│' | '┃' | '║' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true,
         _ => c.is_whitespace(),
     };
