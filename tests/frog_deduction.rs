@@ -10,7 +10,7 @@ mod truth;
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use program::grid::{Cell, Course, Warnings};
-use program::knowledge::{Beliefs, Knowledge, Status};
+use program::knowledge::{Knowledge, Rule, Status};
 use program::planning::{Plan, plan};
 use std::collections::{HashMap, HashSet};
 use truth::{Hazard, Layout};
@@ -63,23 +63,23 @@ impl World {
     }
 
     fn play(&self) -> Game {
-        let (mut beliefs, mut at) = (Beliefs::new(self.course), self.course.start);
+        let (mut known, mut at) = (Knowledge::new(self.course, Rule::OnTrial), self.course.start);
         let mut game = Game { end: End::Won, guesses: Vec::new(), round_trips: 0, trusted: false };
-        beliefs.hear(at, self.warnings(at)).unwrap();
+        known.hear(at, self.warnings(at)).unwrap();
         loop {
             game.round_trips += 1;
             assert!(game.round_trips < 5000, "the planner goes round in circles");
-            game.trusted |= beliefs.in_force.block_rule;
-            let (walk, wins) = match plan(&mut beliefs, at, game.round_trips) {
+            game.trusted |= known.rule == Rule::Trusted;
+            let (walk, wins) = match plan(&mut known, at, game.round_trips) {
                 Plan::Explore(walk) => (walk, false),
                 Plan::Win(walk) => (walk, true),
                 Plan::WalledOff => return Game { end: End::WalledOff, ..game },
             };
-            let unproven = walk.iter().filter(|&&step| step != at && !beliefs.in_force.is_safe(step));
+            let unproven = walk.iter().filter(|&&step| step != at && !known.is_safe(step));
             game.guesses.extend(unproven);
             for &step in &walk {
                 assert!(at.distance(step) == 1 && self.course.contains(step));
-                beliefs.hear(at, self.warnings(at)).unwrap();
+                known.hear(at, self.warnings(at)).unwrap();
                 at = step;
                 if self.hazards.contains_key(&at) {
                     return Game { end: End::Died(at), ..game };
@@ -109,13 +109,13 @@ struct Game {
 
 /// Hears the cells marked `o` in a picture whose corner is (3, 3). Cells marked `+` must then
 /// be proven safe, and `F` and `N` located. `?`, `f` and `n` must stay unknown.
-fn deduces(block_rule: bool, picture: &[&str]) {
+fn deduces(rule: Rule, picture: &[&str]) {
     let upper = picture.iter().map(|row| row.to_uppercase()).collect_vec();
     let world = World::drawn(30, (3, 3), &upper.iter().map(String::as_str).collect_vec());
     let marks = marks((3, 3), picture);
     let visits = marks.iter().filter(|&&(_, mark)| mark == 'o').map(|&(at, _)| at).collect_vec();
     for order in visits.iter().permutations(visits.len()) {
-        let mut known = Knowledge::new(world.course, block_rule);
+        let mut known = Knowledge::new(world.course, rule);
         order.iter().for_each(|&&at| known.hear(at, world.warnings(at)).unwrap());
         for &(at, mark) in &marks {
             let expected = match mark {
@@ -133,22 +133,22 @@ fn deduces(block_rule: bool, picture: &[&str]) {
 #[test]
 fn local_deductions() {
     // Silence; as many warnings as unknown cells; a located hazard explains a warning.
-    deduces(false, &["?+?", "+o+", "?+?"]);
-    deduces(false, &[" F ", "NoF", " F "]);
-    deduces(false, &[" F + ", "FoFo+", " F + "]);
+    deduces(Rule::Broken, &["?+?", "+o+", "?+?"]);
+    deduces(Rule::Broken, &[" F ", "NoF", " F "]);
+    deduces(Rule::Broken, &[" F + ", "FoFo+", " F + "]);
     // Kinds count: a cell between a frog's warning and a nebula's is empty.
-    deduces(false, &[" ?  ", "fo+ ", " +o?", "  n "]);
+    deduces(Rule::Broken, &[" ?  ", "fo+ ", " +o?", "  n "]);
     // Two warnings of one kind decide nothing.
-    deduces(false, &[" ?  ", "fo? ", " ?o?", "  f "]);
+    deduces(Rule::Broken, &[" ?  ", "fo? ", " ?o?", "  f "]);
 }
 
 #[test]
 fn deductions_by_the_block_rule() {
     // A warning inside one block clears the rest of it. Eight empty cells locate the ninth.
-    deduces(true, &["+f+", "?o?", "+?+"]);
-    deduces(true, &["+o+", "oo+", "o+F"]);
+    deduces(Rule::Trusted, &["+f+", "?o?", "+?+"]);
+    deduces(Rule::Trusted, &["+o+", "oo+", "o+F"]);
     // Two warnings cannot both come from one block.
-    deduces(true, &["++f+++", "+?oF++", "++?+++"]);
+    deduces(Rule::Trusted, &["++f+++", "+?oF++", "++?+++"]);
 }
 
 #[test]
@@ -159,12 +159,15 @@ fn no_deduction_is_false() {
         let world = World::dealt(seed, 3 + seed as i32 % 15, layout);
         let mut visits = cells(world.course).filter(|at| !world.hazards.contains_key(at)).collect_vec();
         Rng::with_seed(seed).shuffle(&mut visits);
-        for block_rule in [false, true].into_iter().filter(|&rule| !rule || layout == Layout::Blocks) {
-            let mut known = Knowledge::new(world.course, block_rule);
+        for rule in
+            [Rule::Broken, Rule::Trusted].into_iter().filter(|&rule| rule == Rule::Broken || layout == Layout::Blocks)
+        {
+            let mut known = Knowledge::new(world.course, rule);
             for some in visits.chunks(8) {
                 some.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
                 world.check(&known);
             }
+            assert_eq!(known.rule, rule, "seed {seed}");
             if layout == Layout::Blocks && world.course.start.row > 2 {
                 assert_eq!(world.check(&known), world.hazards.len(), "seed {seed}: a full survey locates every hazard");
             }
@@ -179,7 +182,7 @@ fn deductions_do_not_depend_on_the_order_of_visits() {
         let diagonals = cells(world.course).filter(|at| (at.row + at.column) % 2 == 0);
         let mut visits = diagonals.filter(|at| !world.hazards.contains_key(at)).collect_vec();
         let mut results = (0..3).map(|_| {
-            let mut known = Knowledge::new(world.course, false);
+            let mut known = Knowledge::new(world.course, Rule::Broken);
             rng.shuffle(&mut visits);
             visits.iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
             cells(world.course).map(|at| known.status(at)).collect_vec()
@@ -190,15 +193,15 @@ fn deductions_do_not_depend_on_the_order_of_visits() {
 
 #[test]
 fn leftover_rows_and_columns_are_safe_by_the_rule_alone() {
-    for (block_rule, status) in [(true, Status::Safe), (false, Status::Unknown)] {
-        let known = Knowledge::new(World::drawn(11, (0, 0), &[]).course, block_rule);
+    for (rule, status) in [(Rule::Trusted, Status::Safe), (Rule::OnTrial, Status::Unknown)] {
+        let known = Knowledge::new(World::drawn(11, (0, 0), &[]).course, rule);
         assert_eq!([cell(9, 4), cell(4, 10), cell(8, 8)].map(|at| known.status(at)), [status, status, Status::Unknown]);
     }
 }
 
 #[test]
 fn a_safe_cell_is_no_lead_until_safe_cells_join_it_to_the_start() {
-    let mut known = Knowledge::new(World::drawn(30, (0, 0), &[]).course, false);
+    let mut known = Knowledge::new(World::drawn(30, (0, 0), &[]).course, Rule::Broken);
     let mut leads_after = |at: Cell| {
         known.hear(at, Warnings::default()).unwrap();
         known.leads.iter().any(|&(_, lead)| lead == cell(29, 5))
@@ -211,32 +214,43 @@ fn the_rule_is_trusted_on_evidence_and_dropped_for_good() {
     let mut world = World::dealt(1, 30, Layout::Blocks);
     let extra = [cell(25, 25), cell(24, 24)].into_iter().find(|at| !world.hazards.contains_key(at)).unwrap();
     world.hazards.insert(extra, Hazard::Frog);
-    let mut beliefs = Beliefs::new(world.course);
+    let mut known = Knowledge::new(world.course, Rule::OnTrial);
     let mut phases = Vec::new();
     for at in cells(world.course).filter(|at| !world.hazards.contains_key(at)) {
-        beliefs.hear(at, world.warnings(at)).unwrap();
-        phases.push((beliefs.in_force.block_rule, at.row));
+        known.hear(at, world.warnings(at)).unwrap();
+        phases.push((known.rule, at.row));
     }
     let phases = phases.into_iter().dedup_by(|a, b| a.0 == b.0).collect_vec();
-    assert!(matches!(phases[..], [(false, 0), (true, 2..=5), (false, 23..=27)]), "{phases:?}");
-    assert_eq!(world.check(&beliefs.in_force), world.hazards.len());
+    assert!(matches!(phases[..], [(Rule::OnTrial, 0), (Rule::Trusted, 2..=5), (Rule::Broken, 23..=27)]), "{phases:?}");
+    assert_eq!(world.check(&known), world.hazards.len());
 }
 
 #[test]
 fn the_rule_is_contradicted_by_an_empty_block_unless_an_end_is_in_it() {
     let world = World::drawn(9, (0, 0), &[]);
-    for (corner, fits) in [(cell(3, 3), false), (cell(6, 0), true), (cell(0, 6), true)] {
-        let mut known = Knowledge::new(world.course, true);
-        let heard = iproduct!(0..3, 0..3)
-            .try_for_each(|(down, right)| known.hear(corner.offset(down, right), Warnings::default()));
-        assert_eq!(heard.is_ok(), fits, "{corner}");
+    for (corner, rule) in [(cell(3, 3), Rule::Broken), (cell(6, 0), Rule::Trusted), (cell(0, 6), Rule::Trusted)] {
+        let mut known = Knowledge::new(world.course, Rule::Trusted);
+        for (down, right) in iproduct!(0..3, 0..3) {
+            known.hear(corner.offset(down, right), Warnings::default()).unwrap();
+        }
+        assert_eq!(known.rule, rule, "{corner}");
     }
 }
 
 #[test]
 fn the_rule_is_contradicted_when_one_clue_clears_the_last_two_cells() {
-    let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).course, true);
-    assert_eq!([4, 3, 5].map(|row| known.hear(cell(row, 4), Warnings::default()).is_ok()), [true, true, false]);
+    let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).course, Rule::Trusted);
+    let rules = [4, 3, 5].map(|row| known.hear(cell(row, 4), Warnings::default()).map(|()| known.rule).unwrap());
+    assert_eq!(rules, [Rule::Trusted, Rule::Trusted, Rule::Broken]);
+}
+
+#[test]
+fn clues_that_fit_no_board_are_a_contradiction_under_any_rule() {
+    for rule in [Rule::OnTrial, Rule::Trusted, Rule::Broken] {
+        let mut known = Knowledge::new(World::drawn(9, (0, 0), &[]).course, rule);
+        known.hear(cell(4, 4), Warnings::default()).unwrap();
+        assert!(known.hear(cell(4, 6), Warnings { frogs: 4, nebulae: 0 }).is_err(), "{rule:?}");
+    }
 }
 
 #[test]
@@ -271,14 +285,11 @@ fn a_dead_end_is_left_for_the_proven_way_round() {
 fn risk_is_the_share_of_a_clue() {
     // One warning among four cells, and two among four.
     let world = World::drawn(30, (3, 3), &[".F...F.", ".....", ".....F."]);
-    let mut beliefs = Beliefs::new(world.course);
-    [cell(4, 4), cell(4, 8)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
+    let mut known = Knowledge::new(world.course, Rule::OnTrial);
+    [cell(4, 4), cell(4, 8)].iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
     // Empty blocks then end the rule.
-    iproduct!(12..15, 12..15).for_each(|(row, column)| beliefs.hear(cell(row, column), Warnings::default()).unwrap());
-    assert_eq!(
-        [cell(4, 3), cell(3, 4), cell(4, 9), cell(5, 8), cell(3, 3)].map(|at| beliefs.risk(at)),
-        [25, 25, 50, 50, 0]
-    );
+    iproduct!(12..15, 12..15).for_each(|(row, column)| known.hear(cell(row, column), Warnings::default()).unwrap());
+    assert_eq!([cell(4, 3), cell(3, 4), cell(4, 9), cell(5, 8), cell(3, 3)].map(known.risk()), [25, 25, 50, 50, 0]);
 }
 
 #[test]
@@ -287,23 +298,23 @@ fn a_guess_takes_the_least_risk() {
     let picture = ["F..F.", "o..o.", "oFFoF", "ooooF"];
     let mut world = World::drawn(30, (26, 0), &picture);
     world.course.flag = cell(0, 0);
-    let mut beliefs = Beliefs::new(world.course);
+    let mut known = Knowledge::new(world.course, Rule::OnTrial);
     for (at, _) in marks((26, 0), &picture).into_iter().filter(|&(_, mark)| mark == 'o') {
-        beliefs.hear(at, world.warnings(at)).unwrap();
+        known.hear(at, world.warnings(at)).unwrap();
     }
-    let Plan::Explore(walk) = plan(&mut beliefs, cell(27, 0), 1) else { panic!("no guess") };
-    let guesses = walk.into_iter().filter(|&step| !beliefs.in_force.is_safe(step)).collect_vec();
+    let Plan::Explore(walk) = plan(&mut known, cell(27, 0), 1) else { panic!("no guess") };
+    let guesses = walk.into_iter().filter(|&step| !known.is_safe(step)).collect_vec();
     assert!(guesses == [cell(26, 3)] || guesses == [cell(27, 2)], "{guesses:?}");
 }
 
 #[test]
 fn an_unbroken_rule_settles_a_guess_before_it_is_trusted() {
     let world = World::drawn(9, (7, 1), &["F"]);
-    let mut beliefs = Beliefs::new(world.course);
-    [cell(8, 0), cell(7, 0), cell(8, 1)].iter().for_each(|&at| beliefs.hear(at, world.warnings(at)).unwrap());
+    let mut known = Knowledge::new(world.course, Rule::OnTrial);
+    [cell(8, 0), cell(7, 0), cell(8, 1)].iter().for_each(|&at| known.hear(at, world.warnings(at)).unwrap());
     let doors = [cell(6, 0), cell(7, 1), cell(8, 2)];
-    assert_eq!(doors.map(|at| beliefs.in_force.status(at)), [Status::Unknown; 3]);
-    assert_eq!(doors.map(|at| beliefs.risk(at)), [0, 100, 0]);
+    assert_eq!(doors.map(|at| known.status(at)), [Status::Unknown; 3]);
+    assert_eq!(doors.map(known.risk()), [0, 100, 0]);
 }
 
 /// The opening coin flip is not the only forced loss on the real layout.

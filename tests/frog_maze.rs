@@ -130,8 +130,14 @@ fn a_walled_off_flag_is_status_3() {
 fn the_timeout_is_for_one_reply_and_must_be_positive() {
     run("frog-game --seed 1 --size 48 --latency 40 -- frog-maze --timeout 1.5", "").success();
     for value in ["", "0", "-1", "soon", "nan", "1e400"] {
-        run(&format!("frog-maze --timeout {value}"), "").code(2).stderr(contains("--timeout needs"));
+        run(&format!("frog-maze --timeout={value}"), "").code(2).stderr(contains("--timeout needs"));
     }
+    run("frog-maze --timeout", "").code(2).stderr(contains("a value is required for '--timeout"));
+}
+
+#[test]
+fn an_option_may_be_repeated_and_the_last_value_holds() {
+    run("frog-game --seed 1 --size 9 -- frog-maze --timeout 1e-9 --trace --timeout 1e9 --trace", "").success();
 }
 
 #[test]

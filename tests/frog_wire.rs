@@ -66,10 +66,23 @@ fn a_prize_in_pieces_on_an_open_stream_is_a_win() {
 }
 
 #[test]
-fn a_prize_may_take_over_a_second_to_begin() {
-    let pieces = [OPENING, WALK, "dust\n"].into_iter().chain([""; 8]).chain(["flag{x}\n"]);
-    say("1e9", pieces).success().stderr(ends_with("\nflag{x}\n"));
-    say("0.5", [&*format!("{OPENING}{WALK}")].into_iter()).code(1).stderr(contains("expected the flag text"));
+fn a_prize_may_pause_for_over_a_second_until_it_could_be_whole() {
+    for (before, after, shown) in [
+        ("dust\n", "own{flag}\n", "own{flag}"),
+        ("Here it is: ", "own{flag}\n", "Here it is: own{flag}"),
+        ("Well done!\nown{fl", "ag}", "Well done!\nown{flag}"),
+        ("{\"flag\": \"own{fl", "ag}\"}", "{\"flag\": \"own{flag}\"}"),
+    ] {
+        let pieces = [OPENING, WALK, before].into_iter().chain([""; 7]).chain([after]);
+        say("1e9", pieces).success().stderr(ends_with(format!("round trips\n{shown}\n")));
+    }
+}
+
+#[test]
+fn an_unfinished_prize_is_shown_at_the_timeout_and_no_prize_is_an_error() {
+    let end_with = |prize: &str| say("0.5", [&*format!("{OPENING}{WALK}{prize}")].into_iter());
+    end_with("open sesame").success().stderr(ends_with("here is all of it\nopen sesame\n"));
+    end_with("dust\n").code(1).stderr("frog-maze: expected the flag text, got a timeout after 500ms\n");
 }
 
 #[test]

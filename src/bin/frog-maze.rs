@@ -14,54 +14,56 @@
 //! wire --lines--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
 //! ```
 //!
-//! Copies of the game often break the block rule, so the board is read both with it and without.
-//! The rule settles guesses at first, is trusted once enough hazards have fitted it, and is dropped
-//! at its first contradiction.
+//! Copies of the game often break the block rule, so it begins on trial and only settles guesses.
+//! It is trusted once enough hazards have fitted it, and dropped at its first contradiction.
 //!
 //! O(D) time and memory for a flag D steps away. `tests/frog_maze.rs` plays whole games,
 //! `tests/frog_wire.rs` awkward ones, and `tests/frog_deduction.rs` checks deductions against the true board.
 
-use knowledge::Beliefs;
+use clap::Parser;
+use knowledge::Knowledge;
 use planning::Plan;
 use protocol::Connection;
-use std::io::{self, Write};
-use std::process;
+use std::process::ExitCode;
 use std::time::Duration;
 
 /// Why the client stops without the flag.
 enum Failure {
     Protocol(String),
-    Usage(String),
     Lost(String),
 }
 
-fn main() {
-    if let Err(failure) = Options::parse().and_then(play) {
-        quit(failure);
-    }
+fn main() -> ExitCode {
+    let (status, line) = match play(Options::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Protocol(fault)) => (1, fault),
+        Err(Failure::Lost(cause)) => (3, cause + "; a new connection deals a new board and is worth trying"),
+    };
+    display::say(&format!("frog-maze: {line}"));
+    ExitCode::from(status)
 }
 
 fn play(options: Options) -> Result<(), Failure> {
     let mut game = Connection::new(options.timeout);
     let course = game.open()?;
-    let mut beliefs = Beliefs::new(course);
+    let mut known = Knowledge::new(course, knowledge::Rule::OnTrial);
     // Two bumps into the wall: one to hear the start cell, and one to end that reply.
     let mut plan =
         if course.flag == course.start { Plan::Win(vec![course.start]) } else { Plan::Explore(vec![course.start; 2]) };
     while let Plan::Explore(walk) = plan {
-        let guess = walk.iter().copied().find(|&cell| !beliefs.in_force.is_safe(cell));
+        let guess = walk.iter().copied().find(|&cell| !known.is_safe(cell));
         for (cell, warnings) in game.walk(&walk, guess)? {
-            if beliefs.hear(cell, warnings).is_err() {
+            if known.hear(cell, warnings).is_err() {
                 let got = format!("{} at {cell}", warnings.count());
                 return Err(unexpected("warnings that fit the earlier ones", &got));
             }
         }
         if options.trace {
-            display::trace(&beliefs.in_force, game.at, game.round_trips);
+            display::trace(&known, game.at, game.round_trips);
         } else {
             display::progress(game.at.distance(course.flag), game.round_trips);
         }
-        plan = planning::plan(&mut beliefs, game.at, game.round_trips);
+        plan = planning::plan(&mut known, game.at, game.round_trips);
     }
     let Plan::Win(walk) = plan else { return Err(Failure::Lost("the flag is walled off by hazards".into())) };
     game.walk(&walk, None)?;
@@ -73,16 +75,6 @@ fn play(options: Options) -> Result<(), Failure> {
 
 fn unexpected(expected: &str, got: &str) -> Failure {
     Failure::Protocol(format!("expected {expected}, got {got}"))
-}
-
-fn quit(failure: Failure) -> ! {
-    let (status, line) = match failure {
-        Failure::Protocol(fault) => (1, fault),
-        Failure::Usage(fault) => (2, fault + "; see --help"),
-        Failure::Lost(cause) => (3, cause + "; a new connection deals a new board and is worth trying"),
-    };
-    display::say(&format!("frog-maze: {line}"));
-    process::exit(status)
 }
 
 /// The words that the other modules share.
@@ -192,11 +184,19 @@ pub mod knowledge {
         reached: bool,
     }
 
+    /// The game does not say whether it keeps the block rule. Deductions use it only while it is trusted.
+    #[derive(Clone, Copy, PartialEq, Debug)]
+    pub enum Rule {
+        OnTrial,
+        Trusted,
+        Broken,
+    }
+
     pub struct Knowledge {
         pub course: Course,
-        pub block_rule: bool,
-        /// The blocks that anything is known of, by their top left cell.
-        blocks: FxHashMap<Cell, [Facts; 9]>,
+        pub rule: Rule,
+        /// The cells that anything is known of.
+        cells: FxHashMap<Cell, Facts>,
         /// The cells whose clue, if they have one, may have more to tell.
         work: Vec<Cell>,
         located: u32,
@@ -204,37 +204,19 @@ pub mod knowledge {
         pub leads: BTreeSet<(u32, Cell)>,
     }
 
-    /// How far a row or column is into its block. The shift covers the wall at -1 more cheaply than `rem_euclid`.
-    fn depth(coordinate: i32) -> i32 {
-        ((coordinate + 3) as u32 % 3) as i32
-    }
-
     /// The top left cell of `cell`'s block.
     fn corner(cell: Cell) -> Cell {
-        cell.offset(-depth(cell.row), -depth(cell.column))
+        cell.offset(-cell.row.rem_euclid(3), -cell.column.rem_euclid(3))
     }
 
-    /// The cells of `cell`'s block, row by row.
     fn block(cell: Cell) -> [Cell; 9] {
         std::array::from_fn(|i| corner(cell).offset(i as i32 / 3, i as i32 % 3))
     }
 
-    /// Where `cell` stands in `block(cell)`.
-    fn place(cell: Cell) -> usize {
-        (3 * depth(cell.row) + depth(cell.column)) as usize
-    }
-
-    /// A cell before any clue. Under the rule, a block that the edge cuts short has no hazard.
-    fn unheard(course: Course, block_rule: bool, cell: Cell) -> Facts {
-        let cut_short = block_rule && !course.contains(corner(cell).offset(2, 2));
-        let empty = cut_short || !course.contains(cell) || cell == course.start || cell == course.flag;
-        Facts { may_hold: if empty { EMPTY } else { EMPTY | HAZARD }, clue: None, reached: false }
-    }
-
     impl Knowledge {
-        pub fn new(course: Course, block_rule: bool) -> Self {
-            let (blocks, work, leads) = Default::default();
-            let mut known = Self { course, block_rule, blocks, work, located: 0, leads };
+        pub fn new(course: Course, rule: Rule) -> Self {
+            let cells = FxHashMap::default();
+            let mut known = Self { course, rule, cells, work: Vec::new(), located: 0, leads: BTreeSet::new() };
             known.spread(course.start);
             known
         }
@@ -262,8 +244,17 @@ pub mod knowledge {
         }
 
         pub fn clues(&self) -> impl Iterator<Item = (Cell, Warnings)> {
-            let cells = self.blocks.iter().flat_map(|(&corner, facts)| block(corner).into_iter().zip(facts));
-            cells.filter_map(|(cell, facts)| Some((cell, facts.clue?)))
+            self.cells.iter().filter_map(|(&cell, facts)| Some((cell, facts.clue?)))
+        }
+
+        /// How likely each unknown cell is to kill, in percent. A rule on trial is still the best guide.
+        pub fn risk(&self) -> impl Fn(Cell) -> usize {
+            let ruled = if self.rule == Rule::OnTrial { self.reread(Rule::Trusted).ok() } else { None };
+            move |cell| match ruled.as_ref().map(|ruled| ruled.status(cell)) {
+                Some(Status::Safe) => 0,
+                Some(Status::Hazard) => 100,
+                _ => self.suspicion(cell),
+            }
         }
 
         /// Learns that the player stood on `cell`, lived, and heard `warnings`.
@@ -271,7 +262,29 @@ pub mod knowledge {
             if let Some(earlier) = self.facts(cell).clue {
                 return if earlier == warnings { Ok(()) } else { Err(Contradiction) };
             }
-            self.facts_mut(cell).clue = Some(warnings);
+            if self.deduce(cell, warnings).is_err() {
+                // The rule was trusted wrongly, unless the clues conflict without it too.
+                *self = self.reread(Rule::Broken)?;
+            }
+            if self.rule == Rule::OnTrial && self.located >= EVIDENCE {
+                match self.reread(Rule::Trusted) {
+                    Ok(ruled) => *self = ruled,
+                    Err(Contradiction) => self.rule = Rule::Broken,
+                }
+            }
+            Ok(())
+        }
+
+        /// What the same clues tell under `rule`.
+        fn reread(&self, rule: Rule) -> Result<Self, Contradiction> {
+            let mut known = Self::new(self.course, rule);
+            self.clues().try_for_each(|(cell, warnings)| known.deduce(cell, warnings))?;
+            Ok(known)
+        }
+
+        /// Keeps a new clue, even one that contradicts the rest, and follows it as far as it goes.
+        fn deduce(&mut self, cell: Cell, warnings: Warnings) -> Result<(), Contradiction> {
+            self.cells.insert(cell, Facts { clue: Some(warnings), ..self.facts(cell) });
             self.narrow(cell, EMPTY)?;
             self.revise(cell, warnings)?;
             while let Some(cell) = self.work.pop() {
@@ -285,11 +298,16 @@ pub mod knowledge {
 
         /// Keeps what all the ways of the clue on `cell` agree on.
         fn revise(&mut self, cell: Cell, clue: Warnings) -> Result<(), Contradiction> {
-            let (sides, ways) = (cell.neighbours(), self.ways(cell, clue));
+            let sides = cell.neighbours();
+            // Most clues are silent, and have only one way.
+            if clue.count() == 0 {
+                return sides.into_iter().try_for_each(|side| self.narrow(side, EMPTY));
+            }
+            let ways = self.ways(cell, clue);
             for (i, side) in sides.into_iter().enumerate() {
                 self.narrow(side, ways.iter().fold(0, |contents, way| contents | way[i]))?;
             }
-            if !self.block_rule {
+            if self.rule != Rule::Trusted {
                 return Ok(());
             }
             // If every way puts a block's hazard beside this cell, the rest of that block is empty.
@@ -317,36 +335,36 @@ pub mod knowledge {
             };
             let fits_the_rule = |way: &[Contents; 4]| {
                 let blocks = (0..4).filter(|&i| way[i] != EMPTY).map(|i| corner(sides[i]));
-                !self.block_rule || blocks.tuple_combinations().all(|(a, b)| a != b)
+                self.rule != Rule::Trusted || blocks.tuple_combinations().all(|(a, b)| a != b)
             };
             iproduct!(left, up, down, right).map(<[_; 4]>::from).filter(fits_the_clue).filter(fits_the_rule).collect()
         }
 
         /// Learns that `cell` holds one of `contents`.
         fn narrow(&mut self, cell: Cell, contents: Contents) -> Result<(), Contradiction> {
-            let before = self.facts(cell).may_hold;
-            let after = before & contents;
+            let facts = self.facts(cell);
+            let (before, after) = (facts.may_hold, facts.may_hold & contents);
             if after == before {
                 return Ok(());
             } else if after == 0 {
                 return Err(Contradiction);
             }
-            self.facts_mut(cell).may_hold = after;
+            self.cells.insert(cell, Facts { may_hold: after, ..facts });
             self.located += u32::from(before & EMPTY != after & EMPTY);
             self.work.extend(cell.neighbours());
             if after == EMPTY && cell.neighbours().iter().any(|&side| self.facts(side).reached) {
                 self.spread(cell);
             }
-            if self.block_rule { self.locate_last(cell) } else { Ok(()) }
+            if self.rule == Rule::Trusted { self.locate_last(cell) } else { Ok(()) }
         }
 
         /// Eight empty cells of a block locate its hazard in the ninth.
         fn locate_last(&mut self, changed: Cell) -> Result<(), Contradiction> {
-            let (cells, facts) = (block(changed), self.blocks[&corner(changed)]);
+            let cells = block(changed);
             // The start or the flag may have replaced its block's hazard.
             let needs_one = || !cells.contains(&self.course.start) && !cells.contains(&self.course.flag);
-            match facts.iter().positions(|facts| facts.may_hold != EMPTY).exactly_one().ok() {
-                Some(last) if needs_one() => self.narrow(cells[last], HAZARD),
+            match cells.iter().filter(|&&cell| self.facts(cell).may_hold != EMPTY).exactly_one().ok() {
+                Some(&last) if needs_one() => self.narrow(last, HAZARD),
                 _ => Ok(()),
             }
         }
@@ -364,10 +382,9 @@ pub mod knowledge {
         fn spread(&mut self, from: Cell) {
             let mut stack = vec![from];
             while let Some(cell) = stack.pop() {
-                if matches!(self.facts(cell), Facts { may_hold: EMPTY, reached: false, .. })
-                    && self.course.contains(cell)
-                {
-                    self.facts_mut(cell).reached = true;
+                let facts = self.facts(cell);
+                if facts.may_hold == EMPTY && !facts.reached && self.course.contains(cell) {
+                    self.cells.insert(cell, Facts { reached: true, ..facts });
                     if self.is_lead(cell) {
                         self.leads.insert((self.course.remoteness(cell), cell));
                     }
@@ -376,59 +393,16 @@ pub mod knowledge {
             }
         }
 
-        #[inline(always)]
         fn facts(&self, cell: Cell) -> Facts {
-            match self.blocks.get(&corner(cell)) {
-                Some(facts) => facts[place(cell)],
-                None => unheard(self.course, self.block_rule, cell),
-            }
+            self.cells.get(&cell).copied().unwrap_or_else(|| self.unheard(cell))
         }
 
-        fn facts_mut(&mut self, cell: Cell) -> &mut Facts {
-            let untouched = || block(cell).map(|cell| unheard(self.course, self.block_rule, cell));
-            &mut self.blocks.entry(corner(cell)).or_insert_with(untouched)[place(cell)]
-        }
-    }
-
-    /// The game does not say whether it keeps the block rule, so the rule begins on trial.
-    pub struct Beliefs {
-        /// The knowledge to move on.
-        pub in_force: Knowledge,
-        /// The same clues read with the rule, until it is trusted or broken.
-        on_trial: Option<Knowledge>,
-    }
-
-    impl Beliefs {
-        pub fn new(course: Course) -> Self {
-            Self { in_force: Knowledge::new(course, false), on_trial: Some(Knowledge::new(course, true)) }
-        }
-
-        /// How likely an unknown cell is to kill, in percent. A rule on trial is still the best guide.
-        pub fn risk(&self, cell: Cell) -> usize {
-            match self.on_trial.as_ref().map(|ruled| ruled.status(cell)) {
-                Some(Status::Safe) => 0,
-                Some(Status::Hazard) => 100,
-                _ => self.in_force.suspicion(cell),
-            }
-        }
-
-        pub fn hear(&mut self, cell: Cell, warnings: Warnings) -> Result<(), Contradiction> {
-            if self.in_force.hear(cell, warnings).is_err() {
-                // The rule was trusted wrongly, unless the clues conflict without it too.
-                let mut local = Knowledge::new(self.in_force.course, false);
-                for (cell, warnings) in self.in_force.clues().chain([(cell, warnings)]) {
-                    local.hear(cell, warnings)?;
-                }
-                self.in_force = local;
-            }
-            if let Some(mut ruled) = self.on_trial.take() {
-                match ruled.hear(cell, warnings) {
-                    Ok(()) if self.in_force.located >= EVIDENCE => self.in_force = ruled,
-                    Ok(()) => self.on_trial = Some(ruled),
-                    Err(Contradiction) => {} // This board does not keep the rule.
-                }
-            }
-            Ok(())
+        /// A cell before any clue. Under the rule, a block that the edge cuts short has no hazard.
+        fn unheard(&self, cell: Cell) -> Facts {
+            let course = self.course;
+            let cut_short = self.rule == Rule::Trusted && !course.contains(corner(cell).offset(2, 2));
+            let empty = cut_short || !course.contains(cell) || cell == course.start || cell == course.flag;
+            Facts { may_hold: if empty { EMPTY } else { EMPTY | HAZARD }, clue: None, reached: false }
         }
     }
 }
@@ -436,7 +410,7 @@ pub mod knowledge {
 /// What to do next: win if the way is proven, else visit leads, else guess.
 pub mod planning {
     use super::grid::Cell;
-    use super::knowledge::{Beliefs, Knowledge, Status};
+    use super::knowledge::{Knowledge, Status};
     use fxhash::FxHashMap;
     use std::collections::VecDeque;
 
@@ -451,8 +425,7 @@ pub mod planning {
         WalledOff,
     }
 
-    pub fn plan(beliefs: &mut Beliefs, at: Cell, round_trips: usize) -> Plan {
-        let known = &mut beliefs.in_force;
+    pub fn plan(known: &mut Knowledge, at: Cell, round_trips: usize) -> Plan {
         if let Some(walk) = win(known, at) {
             return Plan::Win(walk);
         }
@@ -466,7 +439,7 @@ pub mod planning {
         if let Some(walk) = tour(known, at, leads) {
             return Plan::Explore(walk);
         }
-        guess(beliefs, at).map_or(Plan::WalledOff, Plan::Explore)
+        guess(known, at).map_or(Plan::WalledOff, Plan::Explore)
     }
 
     fn win(known: &Knowledge, at: Cell) -> Option<Vec<Cell>> {
@@ -513,9 +486,8 @@ pub mod planning {
     }
 
     /// Into the least risky *door*, an unknown cell beside a visited one, and back to end its reply.
-    fn guess(beliefs: &Beliefs, at: Cell) -> Option<Vec<Cell>> {
-        let known = &beliefs.in_force;
-        let (flag, limit) = (known.course.flag, 4 * known.clues().count());
+    fn guess(known: &Knowledge, at: Cell) -> Option<Vec<Cell>> {
+        let (flag, limit, risk) = (known.course.flag, 4 * known.clues().count(), known.risk());
         let around_flag = pocket(known, flag, limit);
         let may_reach_flag = |door: Cell| match &around_flag {
             Some(pocket) => pocket.contains_key(&door),
@@ -525,7 +497,7 @@ pub mod planning {
         for (visited, _) in known.clues() {
             doors.extend(known.unknown_neighbours(visited).map(|door| (door, visited)));
         }
-        doors.sort_by_cached_key(|&(door, visited)| (beliefs.risk(door), door.distance(flag), door, visited));
+        doors.sort_by_cached_key(|&(door, visited)| (risk(door), door.distance(flag), door, visited));
         let (door, visited) = doors.into_iter().find(|&(door, _)| may_reach_flag(door))?;
         Some([path(known, at, visited)?, vec![door, visited]].concat())
     }
@@ -539,7 +511,17 @@ pub mod planning {
 
     /// A shortest proven path. The search runs backwards, so it fails at once for a flag in unknown land.
     fn path(known: &Knowledge, from: Cell, to: Cell) -> Option<Vec<Cell>> {
-        let found = flood(to, |cell| cell == from || known.is_safe(cell), |found| found.contains_key(&from));
+        let passable = |cell: Cell| cell == from || known.is_safe(cell);
+        // Most paths need no search, as every step can be one nearer.
+        let nearer = |here: &Cell| {
+            here.neighbours().into_iter().find(|&next| next.distance(from) < here.distance(from) && passable(next))
+        };
+        let mut straight: Vec<Cell> = std::iter::successors(Some(to), nearer).collect();
+        if straight.pop() == Some(from) {
+            straight.reverse();
+            return Some(straight);
+        }
+        let found = flood(to, passable, |found| found.contains_key(&from));
         let (mut steps, mut here) = (Vec::new(), from);
         while here != to {
             here = here.neighbours()[3 - usize::from(*found.get(&here)?)];
@@ -571,12 +553,11 @@ pub mod planning {
 
 /// What a line from the game means.
 mod words {
+    use super::grid::Cell;
     use itertools::Itertools;
 
-    pub type Pair = (i64, i64);
-
     pub enum Line {
-        Position(Pair),
+        Position(Cell),
         Frog,
         Nebula,
         Death,
@@ -607,21 +588,30 @@ mod words {
         }
     }
 
-    /// Two numbers and nothing else.
-    pub fn pair(text: &[u8]) -> Option<Pair> {
+    /// Two numbers and nothing else. One that is too large for a cell stays too large for a board.
+    pub fn pair(text: &[u8]) -> Option<Cell> {
+        let number = |word: &str| Some(word.parse::<i64>().ok()?.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
         let (row, column) = std::str::from_utf8(text).ok()?.split_ascii_whitespace().collect_tuple()?;
-        row.parse().ok().zip(column.parse().ok())
+        Some(Cell { row: number(row)?, column: number(column)? })
     }
 
     /// Two numbers at the end of a line, as after a prompt that had no newline.
-    pub fn trailing_pair(line: &[u8]) -> Option<Pair> {
+    pub fn trailing_pair(line: &[u8]) -> Option<Cell> {
         (0..line.len()).find_map(|prompt| pair(&line[prompt..]))
     }
 
-    /// The lines of `text`, from the first that is no part of the open reply.
-    pub fn after_reply(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    /// The lines of `text` that are not empty, from the first that is no part of the open reply.
+    pub fn after_reply(text: &[u8]) -> Vec<String> {
         let in_reply = |line: &&[u8]| matches!(classify(line), Line::Frog | Line::Nebula | Line::Noise);
-        text.split(|&byte| byte == b'\n').skip_while(in_reply)
+        text.split(|&byte| byte == b'\n').skip_while(in_reply).map(printable).filter(|line| !line.is_empty()).collect()
+    }
+
+    /// How much other text a line has, if it holds a whole `name{…}`.
+    pub fn clutter(line: &str) -> Option<usize> {
+        let (line, in_name) = (line.trim(), |c: char| c.is_alphanumeric() || c == '_');
+        let (brace, _) = line.match_indices('{').find(|&(brace, _)| line[..brace].ends_with(in_name))?;
+        let (_, after) = line[brace..].rsplit_once('}')?;
+        Some(line[..brace].trim_end_matches(in_name).len() + after.len())
     }
 
     /// The game's text, with control characters escaped.
@@ -631,85 +621,63 @@ mod words {
     }
 }
 
-/// Bytes from the game, against the clock. Reads and writes block, so other threads keep the time.
+/// The game's bytes, against the clock. A read cannot be given up, so a thread does the reading.
 mod wire {
-    use super::grid::Cell;
-    use super::words::printable;
-    use super::{Failure, quit, unexpected};
-    use std::io::{self, BufReader, Read};
-    use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
-    use std::thread;
+    use std::collections::VecDeque;
+    use std::io::{self, Read};
+    use std::sync::mpsc;
     use std::time::{Duration, Instant};
 
-    /// What the client waits for, and since when. Its own thinking is not timed.
-    #[derive(Default)]
-    pub struct Wait {
-        expected: (&'static str, Option<Cell>),
-        pub since: Option<Instant>,
-        /// What has come since the last newline, such as a prompt.
-        unfinished: Vec<u8>,
+    pub struct Wire {
+        pieces: mpsc::Receiver<io::Result<Vec<u8>>>,
+        unread: VecDeque<u8>,
+        /// Reads fail once `timeout` has passed `since` the wait began, or after this long a `silence`.
+        timeout: Duration,
+        pub since: Instant,
+        pub silence: Duration,
     }
 
-    pub fn wait() -> MutexGuard<'static, Wait> {
-        static WAIT: LazyLock<Mutex<Wait>> = LazyLock::new(Mutex::default);
-        WAIT.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    impl Wait {
-        pub fn begin(&mut self, expected: &'static str, cell: Option<Cell>) {
-            self.expected = (expected, cell);
-            self.since = Some(Instant::now());
+    impl Wire {
+        pub fn new(timeout: Duration) -> Self {
+            // pwntools can hand over a socket that does not block.
+            #[cfg(unix)]
+            let _ = rustix::io::ioctl_fionbio(io::stdin(), false);
+            let ((sender, pieces), mut buffer) = (mpsc::sync_channel(1), [0; 8192]);
+            let mut read_piece = move || io::stdin().read(&mut buffer).map(|len| buffer[..len].to_vec());
+            std::thread::spawn(move || while sender.send(read_piece()).is_ok() {});
+            Self { pieces, unread: VecDeque::new(), timeout, since: Instant::now(), silence: timeout }
         }
 
-        pub fn refuse(&self, got: &str) -> Failure {
-            match self.expected {
-                (expected, Some(cell)) => unexpected(&format!("{expected} {cell}"), got),
-                (expected, None) => unexpected(expected, got),
+        /// Waits until a batch can be written. A poll that fails leaves the write to say why.
+        pub fn await_room(&self) -> io::Result<()> {
+            #[cfg(unix)]
+            {
+                use rustix::event::{PollFd, PollFlags, poll};
+                let (stdout, timeout) = (io::stdout(), self.timeout.try_into().ok());
+                if poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], timeout.as_ref()) == Ok(0) {
+                    return Err(self.timed_out());
+                }
             }
+            Ok(())
         }
 
-        pub fn cut_short(&self, cause: &str) -> Failure {
-            match printable(&self.unfinished).as_str() {
-                "" => self.refuse(cause),
-                text => self.refuse(&format!("\"{text}\" and {cause}")),
-            }
+        fn timed_out(&self) -> io::Error {
+            io::Error::other(format!("a timeout after {:?}", self.timeout))
         }
     }
 
-    /// Ends the program if a wait ever lasts for `timeout`.
-    pub fn watchdog(timeout: Duration) {
-        loop {
-            thread::sleep(Duration::from_millis(50));
-            let wait = wait();
-            if wait.since.is_some_and(|since| since.elapsed() >= timeout) {
-                quit(wait.cut_short(&format!("a timeout after {timeout:?}")));
-            }
-        }
-    }
-
-    /// Standard input.
-    pub struct Replies;
-
-    impl Read for Replies {
+    impl Read for Wire {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            // A server without `nodelay` holds its replies until the first is acknowledged, which Linux
-            // puts off for 40 ms unless told otherwise before each read. A pipe refuses, harmlessly.
-            #[cfg(target_os = "linux")]
-            let _ = socket2::SockRef::from(&io::stdin()).set_tcp_quickack(true);
-            let len = io::stdin().read(buffer)?;
-            let unfinished = &mut wait().unfinished;
-            unfinished.extend(&buffer[..len]);
-            unfinished.drain(..unfinished.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-            Ok(len)
+            if self.unread.is_empty() {
+                // A server without `nodelay` holds its replies until the first is acknowledged, which Linux
+                // puts off for 40 ms unless told otherwise before each wait. A pipe refuses, harmlessly.
+                #[cfg(target_os = "linux")]
+                let _ = rustix::net::sockopt::set_tcp_quickack(io::stdin(), true);
+                let patience = self.timeout.saturating_sub(self.since.elapsed()).min(self.silence);
+                self.unread = self.pieces.recv_timeout(patience).map_err(|_| self.timed_out())??.into();
+            }
+            self.unread.read(buffer)
         }
-    }
-
-    /// The next `limit` bytes, in a form that can be waited for with a time limit.
-    pub fn bytes(limit: u64) -> mpsc::Receiver<u8> {
-        let (sender, receiver) = mpsc::channel();
-        let mut bytes = BufReader::new(Replies.take(limit)).bytes().map_while(Result::ok);
-        thread::spawn(move || bytes.try_for_each(|byte| sender.send(byte)));
-        receiver
     }
 }
 
@@ -717,27 +685,27 @@ mod wire {
 mod protocol {
     use super::display::say;
     use super::grid::{Cell, Course, Warnings};
-    use super::wire::{self, Replies, wait};
-    use super::words::{Line, Pair, after_reply, classify, pair, printable, trailing_pair};
+    use super::wire::Wire;
+    use super::words::{Line, after_reply, classify, clutter, pair, printable, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, Read, Write};
     use std::time::{Duration, Instant};
 
-    const MAX_SIZE: i64 = 100_000;
+    const MAX_SIZE: i32 = 100_000;
     const MAX_LINE: usize = 4096;
     /// A batch is written whole before its replies are read. Its 2,000 bytes fit a pipe, a socket
-    /// and a Linux terminal. A smaller buffer could deadlock, until the timeout.
+    /// and a Linux terminal. A smaller buffer could deadlock.
     const MAX_BATCH: usize = 1000;
     /// How many lines in a row may carry no position: banners, blanks and the echo of a batch.
     const MAX_IDLE_LINES: usize = 10 * MAX_BATCH;
-    /// After the last reply, the game is heard for this many bytes, or until this long a silence.
+    /// After the last reply, the game is heard for this many bytes, or until this long a silence if it may be done.
     const MAX_ENDING: usize = 65_536;
     const LINGER: Duration = Duration::from_secs(1);
+    const END: &str = "the end of the stream";
 
     pub struct Connection {
-        replies: BufReader<Replies>,
-        timeout: Duration,
+        wire: BufReader<Wire>,
         /// The last line read.
         line: Vec<u8>,
         pub at: Cell,
@@ -749,56 +717,56 @@ mod protocol {
 
     impl Connection {
         pub fn new(timeout: Duration) -> Self {
-            // pwntools can hand over a socket that does not block.
-            #[cfg(unix)]
-            let _ = socket2::SockRef::from(&io::stdin()).set_nonblocking(false);
-            std::thread::spawn(move || wire::watchdog(timeout));
-            let (replies, at, warnings) = (BufReader::new(Replies), Cell::default(), Warnings::default());
-            Self { replies, timeout, line: Vec::new(), at, warnings, moves: 0, round_trips: 0 }
+            let wire = BufReader::new(Wire::new(timeout));
+            Self {
+                wire,
+                line: Vec::new(),
+                at: Cell::default(),
+                warnings: Warnings::default(),
+                moves: 0,
+                round_trips: 0,
+            }
         }
 
-        /// Reads up to the first position, and shows any other text. The flag is the last line that is
-        /// only a pair of numbers, or failing that the last line that ends in one.
+        /// Reads up to the first position, and shows any other text. The flag is on the last line that is
+        /// only a pair of numbers, or failing that on the last line that ends in one.
         pub fn open(&mut self) -> Result<Course, Failure> {
-            wait().begin("the flag's ROW COL and the start position", None);
-            let (mut alone, mut prompted) = (None, None);
+            let refuse = |got: String| unexpected("the flag's ROW COL and the start position", &got);
+            let (mut alone, mut prompted) = (None, Vec::new());
             for _ in 0..MAX_IDLE_LINES {
-                if let Line::Position(start) = self.read_line()? {
-                    return self.course(start, alone.or(prompted));
-                } else if let Some(flag) = pair(&self.line) {
-                    if let Some((row, column)) = alone.replace(flag) {
-                        // The earlier pair was no flag after all.
-                        say(&format!("{row} {column}"));
+                if let Line::Position(start) = self.read_line().map_err(refuse)? {
+                    self.at = start;
+                    return self.course(&alone.unwrap_or(prompted));
+                } else if pair(&self.line).is_some() {
+                    if let Some(no_flag_after_all) = alone.replace(self.line.clone()) {
+                        say(&printable(&no_flag_after_all));
                     }
                 } else if !self.line.trim_ascii().is_empty() {
                     say(&printable(&self.line));
-                    prompted = trailing_pair(&self.line).or(prompted);
+                    prompted = trailing_pair(&self.line).map_or(prompted, |_| self.line.clone());
                 }
             }
-            Err(wait().refuse(&format!("{MAX_IDLE_LINES} other lines")))
+            Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
         }
 
-        fn course(&mut self, (row, column): Pair, flag: Option<Pair>) -> Result<Course, Failure> {
-            let refuse = |expected: &str| Err(unexpected(expected, &quote(&self.line)));
-            match flag {
+        fn course(&self, flag_line: &[u8]) -> Result<Course, Failure> {
+            let (start, refuse) = (self.at, |expected: &str| Err(unexpected(expected, &quote(&self.line))));
+            match trailing_pair(flag_line).map(|flag| Course { start, flag }) {
                 None => refuse("the flag's ROW COL before the start position"),
-                _ if row < 0 || column != 0 => refuse("a start in the bottom left corner"),
-                _ if row >= MAX_SIZE => refuse(&format!("a board of at most {MAX_SIZE} cells a side")),
-                Some((down, right)) if down.min(right) < 0 || down.max(right) > row => {
-                    Err(unexpected(&format!("a flag on the board of size {}", row + 1), &format!("{down} {right}")))
-                }
-                Some((down, right)) => {
-                    self.at = Cell { row: row as i32, column: 0 };
-                    Ok(Course { start: self.at, flag: Cell { row: down as i32, column: right as i32 } })
-                }
+                _ if start.row < 0 || start.column != 0 => refuse("a start in the bottom left corner"),
+                _ if start.row >= MAX_SIZE => refuse(&format!("a board of at most {MAX_SIZE} cells a side")),
+                Some(course) if course.contains(course.flag) => Ok(course),
+                _ => Err(unexpected(&format!("a flag on the board of size {}", start.row + 1), &quote(flag_line))),
             }
         }
 
         /// Steps through `walk`, and returns the replies that this ends: the one left open by the
         /// last walk, and all of its own but the last. `guess` is its unproven cell, if it has one.
         pub fn walk(&mut self, walk: &[Cell], guess: Option<Cell>) -> Result<Vec<(Cell, Warnings)>, Failure> {
+            let refuse = |error: io::Error| unexpected("the game to take moves", &error.to_string());
             let mut heard = Vec::with_capacity(walk.len());
             for batch in walk.chunks(MAX_BATCH) {
+                self.wire.get_ref().await_room().map_err(refuse)?;
                 // If the game is gone, its last replies say why.
                 let sent = self.send(batch);
                 for &cell in batch {
@@ -811,10 +779,9 @@ mod protocol {
                     self.warnings = Warnings::default();
                     self.moves += 1;
                 }
-                sent.map_err(|error| unexpected("the game to take moves", &error.to_string()))?;
+                sent.map_err(refuse)?;
                 self.round_trips += 1;
             }
-            wait().since = None;
             Ok(heard)
         }
 
@@ -825,69 +792,73 @@ mod protocol {
                 let side = from.neighbours().iter().position(|cell| cell == to).unwrap_or(0);
                 keys.extend([b"awsd"[side], b'\n']);
             }
-            wait().begin("the game to take moves", None);
             io::stdout().write_all(&keys).and_then(|()| io::stdout().flush())
         }
 
         /// Reads the rest of the open reply, and the position `next` that ends it.
         fn end_reply(&mut self, next: Cell, guess: Option<Cell>) -> Result<(), Failure> {
-            wait().begin("position", Some(next));
+            let refuse = |got: String| unexpected(&format!("position {next}"), &got);
+            self.wire.get_mut().since = Instant::now();
             for _ in 0..MAX_IDLE_LINES {
-                match self.read_line()? {
-                    Line::Position(position) if position == (next.row.into(), next.column.into()) => return Ok(()),
-                    Line::Position(_) | Line::Other => return Err(wait().refuse(&quote(&self.line))),
+                match self.read_line().map_err(refuse)? {
+                    Line::Position(position) if position == next => return Ok(()),
+                    Line::Position(_) | Line::Other => return Err(refuse(quote(&self.line))),
                     Line::Frog | Line::Nebula if self.warnings.count() == 4 => {
-                        return Err(wait().refuse("a fifth warning"));
+                        return Err(refuse("a fifth warning".into()));
                     }
                     Line::Frog => self.warnings.frogs += 1,
                     Line::Nebula => self.warnings.nebulae += 1,
                     Line::Noise => {}
                     Line::Death => {
-                        self.ending(LINGER).iter().for_each(|line| say(line));
+                        self.ending(|_| true).0.iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
                         return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, printable(&self.line))));
                     }
                 }
             }
-            Err(wait().refuse(&format!("{MAX_IDLE_LINES} other lines")))
+            Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
         }
 
         /// The lines that follow the reply to the winning move.
-        pub fn prize(&self) -> Result<Vec<String>, Failure> {
-            let lines = self.ending(self.timeout);
+        pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
+            let (lines, cause) = self.ending(|text| {
+                let lines = after_reply(text);
+                (!lines.is_empty() && text.ends_with(b"\n")) || lines.iter().any(|line| clutter(line).is_some())
+            });
             match lines.first().map(|line| classify(line.as_bytes())) {
                 Some(Line::Other) => Ok(lines),
                 Some(Line::Death) => Err(Failure::Lost(format!("died at {} ({})", self.at, lines.join(" ")))),
                 Some(_) => Err(unexpected("the flag text", &quote(lines[0].as_bytes()))),
-                None => Err(unexpected("the flag text", "none")),
+                None => Err(unexpected("the flag text", &cause)),
             }
         }
 
-        /// All that the game says after the open reply, which may take `patience` to begin.
-        fn ending(&self, patience: Duration) -> Vec<String> {
-            wait().since = None;
-            let (began, bytes) = (Instant::now(), wire::bytes(MAX_ENDING as u64));
-            let mut text = self.replies.buffer().to_vec();
-            while let Some(left) = self.timeout.checked_sub(began.elapsed()) {
-                let silence = if after_reply(&text).next().is_some() { LINGER } else { patience };
-                let Ok(byte) = bytes.recv_timeout(silence.min(left)) else { break };
-                text.extend([byte].into_iter().chain(bytes.try_iter()));
+        /// All that the game says after the open reply, and what ended it.
+        fn ending(&mut self, may_be_done: fn(&[u8]) -> bool) -> (Vec<String>, String) {
+            self.wire.get_mut().since = Instant::now();
+            let (mut text, mut buffer) = (Vec::new(), vec![0; MAX_ENDING]);
+            while text.len() < MAX_ENDING {
+                self.wire.get_mut().silence = if may_be_done(&text) { LINGER } else { Duration::MAX };
+                match self.wire.read(&mut buffer[text.len()..]) {
+                    Ok(0) => return (after_reply(&text), END.into()),
+                    Ok(len) => text.extend(&buffer[text.len()..][..len]),
+                    Err(error) => return (after_reply(&text), error.to_string()),
+                }
             }
-            if text.len() >= MAX_ENDING {
-                text.truncate(MAX_ENDING);
-                say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
-            }
-            after_reply(&text).map(printable).filter(|line| !line.is_empty()).collect()
+            say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
+            (after_reply(&text), "none in those".into())
         }
 
-        fn read_line(&mut self) -> Result<Line, Failure> {
+        /// The next line's meaning, or what came in its place.
+        fn read_line(&mut self) -> Result<Line, String> {
             self.line.clear();
-            match self.replies.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut self.line) {
-                Ok(_) if self.line.ends_with(b"\n") => Ok(classify(&self.line)),
-                Ok(len) if len > MAX_LINE => Err(wait().refuse(&format!("a line of over {MAX_LINE} bytes"))),
-                Ok(_) => Err(wait().cut_short("the end of the stream")),
-                Err(error) => Err(wait().cut_short(&error.to_string())),
-            }
+            let cause = match self.wire.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut self.line) {
+                Ok(_) if self.line.ends_with(b"\n") => return Ok(classify(&self.line)),
+                Ok(len) if len > MAX_LINE => return Err(format!("a line of over {MAX_LINE} bytes")),
+                Ok(_) => END.into(),
+                Err(error) => error.to_string(),
+            };
+            Err(if self.line.trim_ascii().is_empty() { cause } else { format!("{} and {cause}", quote(&self.line)) })
         }
     }
 
@@ -899,7 +870,8 @@ mod protocol {
 /// What the person watching sees, all on stderr.
 mod display {
     use super::grid::Cell;
-    use super::knowledge::{Knowledge, Status};
+    use super::knowledge::{Knowledge, Rule, Status};
+    use super::words::clutter;
     use itertools::Itertools;
     use std::io::{self, IsTerminal, Write};
 
@@ -913,12 +885,6 @@ mod display {
 
     /// Shows every line, and last the one that has `name{…}` with the least text around it.
     pub fn prize(mut lines: Vec<String>) {
-        let clutter = |line: &str| {
-            let (before, rest) = line.trim().split_once('{')?;
-            let before_name = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
-            let (_, after) = rest.rsplit_once('}')?;
-            (before_name != before).then_some(before_name.len() + after.len())
-        };
         if let Some((_, i)) = (0..lines.len()).filter_map(|i| Some((clutter(&lines[i])?, i))).min() {
             let flag = lines.remove(i);
             lines.push(flag.trim().into());
@@ -946,57 +912,36 @@ mod display {
             Status::Hazard => 'X',
         };
         let picture = (-10..10).map(|down| (-10..10).map(|right| symbol(at.offset(down, right))).join(" ")).join("\n");
-        let basis = if known.block_rule { "the block rule" } else { "local deductions" };
+        let basis = if known.rule == Rule::Trusted { "the block rule" } else { "local deductions" };
         say(&format!("round trip {round_trips}: at {at}, moving on {basis}\n{picture}"));
     }
 }
 
+/// Plays BuckeyeCTF 2022's frog-universe: reads the game on stdin and writes moves on stdout.
+#[derive(Parser)]
+#[command(name = "frog-maze", override_usage = USAGE, after_help = RESULTS, args_override_self = true)]
 struct Options {
-    trace: bool,
+    /// Give up when one reply takes this long
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, allow_hyphen_values = true)]
     timeout: Duration,
+    /// Draw the neighbourhood on stderr after each round trip
+    #[arg(long)]
+    trace: bool,
 }
 
-impl Options {
-    fn parse() -> Result<Self, Failure> {
-        let mut options = Self { trace: false, timeout: Duration::from_secs(60) };
-        let mut args = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned());
-        while let Some(arg) = args.next() {
-            if arg == "--trace" {
-                options.trace = true;
-            } else if arg == "--timeout" {
-                options.timeout = seconds(&args.next().unwrap_or_default())?;
-            } else if let Some(value) = arg.strip_prefix("--timeout=") {
-                options.timeout = seconds(value)?;
-            } else if arg == "-h" || arg == "--help" {
-                let _ = io::stdout().write_all(HELP.as_bytes());
-                process::exit(0);
-            } else {
-                return Err(Failure::Usage(format!("unknown argument {arg:?}")));
-            }
-        }
-        Ok(options)
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, Failure> {
+fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse().map(Duration::try_from_secs_f64) {
         Ok(Ok(timeout)) if !timeout.is_zero() => Ok(timeout),
-        _ => Err(Failure::Usage("--timeout needs a positive number of seconds".into())),
+        _ => Err("--timeout needs a positive number of seconds"),
     }
 }
 
-const HELP: &str = "\
-Plays BuckeyeCTF 2022's frog-universe: reads the game on stdin and writes moves on stdout.
+const USAGE: &str = "\
+socat TCP:HOST:PORT,nodelay EXEC:'frog-maze [OPTIONS]',nofork
+       frog-game -- frog-maze [OPTIONS]";
 
-Usage: socat TCP:HOST:PORT,nodelay EXEC:'frog-maze [OPTIONS]',nofork
-       frog-game -- frog-maze [OPTIONS]
-
+const RESULTS: &str = "\
 On a win, the last line on stderr is the flag. About one game in nine is lost at
 the start, whatever the client does: connect again for a new board.
 
-  --timeout SECONDS  give up when one reply takes this long (default 60)
-  --trace            draw the neighbourhood on stderr after each round trip
-  -h, --help         print this help
-
-Exit status: 0 won, 1 the game broke the protocol, 2 bad usage, 3 lost.
-";
+Exit status: 0 won, 1 the game broke the protocol, 2 bad usage, 3 lost.";
