@@ -81,6 +81,30 @@ fn play_reconnects_after_a_loss_and_nothing_else() {
 }
 
 #[test]
+fn play_says_what_is_wrong_with_an_option_before_it_connects() {
+    if has("socat") {
+        for (option, cause) in [("--help", "Usage:"), ("--wrong", "'--wrong'"), ("--timeout=1,5", "positive number")] {
+            let dealt = deal(&[WINS], |address| {
+                let run = command("sh").env("ADDR", address).args(["scripts/play.sh", option]).assert();
+                run.code(2).stdout("").stderr(contains(cause));
+            });
+            assert_eq!(dealt, 0);
+        }
+    }
+}
+
+#[test]
+fn play_names_a_game_command_that_ends_at_once() {
+    if has("socat") {
+        // socat races with a child that fails, so one run would show little.
+        for _ in 0..20 {
+            let run = command("sh").env("GAME_CMD", "exit 3").arg("scripts/play.sh").assert();
+            run.code(1).stdout("").stderr(contains("ended with status 3").and(contains("the end of the stream")));
+        }
+    }
+}
+
+#[test]
 fn play_wins_against_serve_whatever_the_flag_holds() {
     if has("socat") {
         for (written, flag) in [
@@ -94,7 +118,7 @@ fn play_wins_against_serve_whatever_the_flag_holds() {
             make(&["play", &format!("ADDR={}", server.address)])
                 .success()
                 .stdout(format!("{flag}\n"))
-                .stderr(ends_with(format!("\n{flag}\n")));
+                .stderr(starts_with("play: game 1 of at most 10 has begun\n").and(ends_with(format!("\n{flag}\n"))));
         }
     }
 }
