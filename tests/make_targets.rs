@@ -137,7 +137,7 @@ fn serve_announces_only_a_game_that_it_offers() {
 
 #[test]
 fn the_tests_end_by_naming_the_missing_programs() {
-    make_without_tools(&["test"]).success().stdout("SKIPPED the tests that need: socat zip unzip sha256sum\n");
+    make_without_tools(&["test"]).success().stdout("SKIPPED the tests that need: socat zip unzip openssl python3\n");
 }
 
 #[test]
