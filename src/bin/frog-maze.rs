@@ -836,17 +836,20 @@ mod protocol {
         /// All that the game says after the open reply, and what ended it.
         fn ending(&mut self, may_be_done: fn(&[u8]) -> bool) -> (Vec<String>, String) {
             self.wire.get_mut().since = Instant::now();
-            let (mut text, mut buffer) = (Vec::new(), vec![0; MAX_ENDING]);
-            while text.len() < MAX_ENDING {
-                self.wire.get_mut().silence = if may_be_done(&text) { LINGER } else { Duration::MAX };
-                match self.wire.read(&mut buffer[text.len()..]) {
-                    Ok(0) => return (after_reply(&text), END.into()),
-                    Ok(len) => text.extend(&buffer[text.len()..][..len]),
-                    Err(error) => return (after_reply(&text), error.to_string()),
+            let (mut text, mut len) = (vec![0; MAX_ENDING], 0);
+            let cause = loop {
+                if len == MAX_ENDING {
+                    say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
+                    break "none in those".into();
                 }
-            }
-            say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
-            (after_reply(&text), "none in those".into())
+                self.wire.get_mut().silence = if may_be_done(&text[..len]) { LINGER } else { Duration::MAX };
+                match self.wire.read(&mut text[len..]) {
+                    Ok(0) => break END.into(),
+                    Ok(more) => len += more,
+                    Err(error) => break error.to_string(),
+                }
+            };
+            (after_reply(&text[..len]), cause)
         }
 
         /// The next line's meaning, or what came in its place.
