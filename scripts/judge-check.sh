@@ -10,6 +10,7 @@ check() {
     for program in osu-mania fifteen-puzzle; do
         cp "src/bin/$program.rs" "$work/main.rs"
         [ "$(wc -c <"$work/main.rs")" -lt 64000 ] || fail "$program.rs is 64 KB or more"
+        ! LC_ALL=C grep -n '[^ -~]' "$work/main.rs" || fail "$program.rs is not plain ASCII"
         "$@" -O -D warnings "$work/main.rs" -o "$work/main"
         for input in "samples/$program"/*.in "samples/$program"/notes/*.in; do
             "$work/main" <"$input" >"$work/answer" 2>"$work/notes" || fail "$input: $(cat "$work/notes")"

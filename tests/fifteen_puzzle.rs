@@ -182,8 +182,8 @@ fn the_titles_of_each_board_may_name_eleven_different_tiles() {
     let titles = "Sets 1, 2, 3, 4, 5 and 6 of 2024\nRuns 6, 7, 8, 9, 10, 11, 0 and 16";
     let two = format!("{titles}\n{GOAL}Sets 12 to 15\n{GOAL}");
     run("fifteen-puzzle --as-stated", &two).success().stdout(flag([true; 2].into_iter()));
-    refuses("fifteen-puzzle", format!("{titles} of 15\n{GOAL}"), "line 2: a word stands among a board's tiles");
-    refuses("fifteen-puzzle", format!("{two}{titles} of 15\n{GOAL}"), "line 7: a word stands among a board's tiles");
+    refuses("fifteen-puzzle", format!("{titles} of 15\n{GOAL}"), "line 2: \"Runs\" is no tile");
+    refuses("fifteen-puzzle", format!("{two}{titles} of 15\n{GOAL}"), "line 7: \"Runs\" is no tile");
 }
 
 #[test]
@@ -206,4 +206,90 @@ fn a_random_notation_is_read_unless_it_loses_the_blank() {
         }
     }
     assert!(read > 15_000 && refused > 100, "{read} read and {refused} refused");
+}
+
+const LABELS: [&str; 10] = [
+    "Puzzle for bit @:",
+    "## Puzzle for bit @",
+    "**Puzzle for bit @:**",
+    "- puzzle for bit @:",
+    "PUZZLE FOR BIT @ :",
+    "Puzzle for bit @: 40 moves from the goal",
+    "Puzzle for bit #@ # easy",
+    "<h2>Puzzle for bit @</h2>",
+    "[12:00:01] INFO Puzzle for bit @",
+    "\"Puzzle for bit @:\",,,",
+];
+
+/// Six boards in a notation that shows their blanks, and whether each is solvable.
+fn listing(rng: &mut Rng) -> (Vec<String>, Vec<bool>) {
+    let (boards, expected) = puzzles::random(rng, 6);
+    let mut notations = std::iter::repeat_with(|| Notation::random(rng));
+    let notation = notations.find(|notation| !boards.iter().any(|tiles| notation.may_lose_the_blank(tiles))).unwrap();
+    (boards.iter().map(|tiles| notation.rows(tiles)).collect(), expected)
+}
+
+#[test]
+fn labels_in_any_decoration_show_a_board_that_is_missing_or_out_of_order() {
+    for (seed, label) in (0..40).cartesian_product(LABELS) {
+        let rng = &mut Rng::with_seed(seed);
+        let (boards, expected) = listing(rng);
+        let label = |bit: usize| label.replace('@', &bit.to_string());
+        let above = |(bit, board): (usize, &String)| format!("{}\n{board}", label(bit));
+        let beside =
+            |(bit, board): (usize, &String)| board.replacen('\n', &format!(" #{}\n", label(bit).to_uppercase()), 1);
+        let numbered = boards.iter().enumerate();
+        let mut boards = if seed % 4 == 0 { numbered.map(beside).collect_vec() } else { numbered.map(above).collect() };
+        let text = boards.concat();
+        let as_stated = program::Options { as_stated: true, explain: false };
+        assert_eq!(program::read(text.as_bytes(), as_stated, |note| panic!("{note}")), Ok(expected), "{text}");
+        let bit = rng.usize(..5);
+        if rng.bool() {
+            boards.swap(bit, bit + 1)
+        } else {
+            drop(boards.remove(bit))
+        }
+        let fault = solvable(boards.concat().as_bytes(), 50).expect_err(&text);
+        assert!(fault.contains(&format!("expected the label of bit {bit}:")), "{fault}\n{text}");
+    }
+}
+
+#[test]
+fn an_ellipsis_is_refused_at_its_line_and_other_dots_are_passed_over() {
+    let ellipses =
+        [" ...", "...,", "…", "[...]", "⋮", "⋯", ". . .", ".. ..", "| ... | ... |", "<...>", "# ...", "... 3 more"];
+    let others = ["..........", ". . . .", "+...+...+", "………", ".", "Solving...", "Board ...", "# tiles 1...15"];
+    for seed in 0..40 {
+        let rng = &mut Rng::with_seed(seed);
+        let ((boards, expected), cut) = (listing(rng), rng.usize(..6));
+        let (before, after) = (boards[..cut].concat(), boards[cut + 1..].concat());
+        for ellipsis in ellipses {
+            let fault = solvable(format!("{before}{ellipsis}\n{after}").as_bytes(), 50).expect_err(ellipsis);
+            assert!(
+                fault.starts_with(&format!("line {}: boards were left out", before.lines().count() + 1)),
+                "{fault}"
+            );
+        }
+        for other in others {
+            let text = format!("{before}{other}\n{}{after}", boards[cut]);
+            assert_eq!(solvable(text.as_bytes(), 50).as_ref(), Ok(&expected), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_word_for_the_blank_is_a_title_outside_a_row() {
+    for (word, title) in ["-1", "null", "None"].into_iter().cartesian_product(["@", "@,@,@,@", "3 @", "** @ **"]) {
+        let text = format!("{}\n{}", title.replace('@', word), GOAL.replace(" 0", &format!(" {word}")));
+        let note = contains(format!("line 1: skipped as a title, since \"{word}\" is no tile"));
+        run("fifteen-puzzle --as-stated", text).success().stdout(flag([true].into_iter())).stderr(note);
+    }
+}
+
+#[test]
+fn any_number_of_boards_in_one_line_are_told_to_part() {
+    for len in [2, 128] {
+        let json = format!("{:?}", puzzles::random(&mut Rng::with_seed(7), len).0);
+        refuses("fifteen-puzzle", json, "put each board on a line of its own");
+    }
 }

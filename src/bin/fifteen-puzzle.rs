@@ -19,13 +19,15 @@ use std::process::exit;
 
 /// One line that tells the user what is wrong, and one that is only worth knowing.
 type Fault = String;
-type Note = &'static str;
+type Note = String;
 type Tile = usize;
 /// Bit t stands for tile t.
 type TileSet = u16;
 
 const BLANK: Tile = 0;
 const CONTEST_BOARDS: usize = 128;
+/// What may part cells. The three codes are the light, heavy and double bars of box drawing.
+const DELIMITERS: [char; 7] = [',', ';', '|', '\u{2502}', '\u{2503}', '\u{2551}', '\t'];
 
 fn main() {
     let mut bits = read(io::stdin().lock(), options(), note).unwrap_or_else(|fault| fail(1, &fault));
@@ -48,9 +50,10 @@ struct Board {
 
 impl Board {
     fn push(&mut self, tile: Tile) -> Result<(), Fault> {
+        let row = self.blank_row;
         match tile {
             16..=Tile::MAX => return Err("tiles run from 1 to 15, and the blank is 0 or 16".into()),
-            BLANK if self.seen & 1 != 0 => return Err("a row has 4 tiles, and a board only one blank".into()),
+            BLANK if self.seen & 1 != 0 => return Err(format!("a second blank, as row {row} was taken to hold one")),
             _ if self.seen >> tile & 1 != 0 => return Err(format!("tile {tile} is repeated")),
             BLANK => self.blank_row = self.seen.count_ones() / 4 + 1,
             _ => self.inversions += (self.seen >> tile).count_ones(),
@@ -79,13 +82,12 @@ pub fn read(source: impl Read, options: Options, note: fn(&str)) -> Result<Vec<b
     }
     let (boards, tiles) = (reader.bits.len(), reader.board.seen.count_ones());
     match (reader.begun, reader.stated) {
-        _ if boards == 0 && tiles == 0 => return Err("the input is empty: it has no boards".into()),
+        _ if input.line == 1 => return Err("the input is empty".into()),
+        (None, _) if boards == 0 => return Err("the input has no boards".into()),
         (Some(line), _) if tiles == 0 => return Err(format!("line {line}: no board follows this label or title")),
         (Some(line), _) => return Err(format!("line {line}: the board is unfinished, with {tiles} of 16 tiles")),
         (_, Some((4, line))) if boards == 1 => note(&format!("line {line} is taken as the size")),
-        (_, Some((count, line))) if count != boards => {
-            return Err(format!("line {line}: this count is not the number of boards, which is {boards}"));
-        }
+        (_, Some((n, line))) if n != boards => return Err(format!("line {line}: wrong count; boards found: {boards}")),
         _ => {}
     }
     Ok(reader.bits)
@@ -105,52 +107,61 @@ struct Reader {
 
 impl Reader {
     fn read_line(&mut self, whole: &str, line: u64) -> Result<Option<Note>, Fault> {
-        // Half of a drawing's lines are rules, and need no splitting.
-        if !whole.contains(char::is_alphanumeric) {
+        // Half of a drawing's lines are rules, and need no splitting. The range is that of box drawing.
+        if whole.chars().all(|c| matches!(c, '+' | '-' | ' ' | '\r' | '\n' | '\u{2500}'..='\u{257f}')) {
             return Ok(None);
         }
         let text = without_comment(whole);
         let (mut numbers, mut marked) = (Vec::with_capacity(16), false);
+        let is_in_a_row = |token| tokens(text).filter(|&other| other != token).count() >= 3;
         for token in tokens(text) {
             match token.parse() {
                 Ok(number) => numbers.push(number),
                 _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marked = true,
                 _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(usize::MAX),
-                _ => return self.read_title(whole, line),
+                _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => numbers.push(BLANK),
+                _ => return self.read_title(whole, token, line),
             }
         }
+        let has_label = (numbers.is_empty() || text != whole) && self.check_order(whole, !numbers.is_empty())?;
         let at_the_top = self.bits.is_empty() && self.board.seen == 0;
         match (numbers.len(), &numbers[..]) {
-            (0, _) => {}
+            (0, _) if !has_label => {}
             (4 | 16, _) if marked => return Err("a mark stands beside a full row".into()),
-            (4 | 16, _) => self.read_tiles(&numbers, line)?,
+            (0 | 4 | 16, _) => self.read_tiles(&numbers, line)?,
+            (3 | 15, _) if numbers.contains(&BLANK) || numbers.contains(&16) => return Err("a tile is missing".into()),
             (_, &[a, b, c]) => self.read_tiles(&[a, b, c, BLANK], line)?,
-            (15, _) => {
-                numbers.insert(blank_place(text)?, BLANK);
-                self.read_tiles(&numbers, line)?;
-            }
-            _ if at_the_top && text != whole => return self.read_title(whole, line),
+            (15, _) => self.read_tiles(&with_blank(&numbers, text)?, line)?,
+            _ if at_the_top && text != whole => return self.read_title(whole, "#", line),
             (_, &[count] | &[count @ 4, 4]) if at_the_top && self.stated.is_none() => self.stated = Some((count, line)),
-            (len, _) => return Err(format!("a row has 4 tiles and a board 16, but this line has {len}")),
+            (len @ 0..=29, _) => return Err(format!("a row has 4 tiles and a board 16, but this line has {len}")),
+            (len, _) => return Err(format!("this line has {len} numbers; put each board on a line of its own")),
         }
         Ok(None)
     }
 
     /// Titles may not hide a board. If they hide only some rows, the rest make no whole board.
-    fn read_title(&mut self, text: &str, line: u64) -> Result<Option<Note>, Fault> {
-        const AMONG_TILES: &str = "a word stands among a board's tiles";
+    fn read_title(&mut self, text: &str, word: &str, line: u64) -> Result<Option<Note>, Fault> {
         self.begun.get_or_insert(line);
-        let is = |token: &str, word: &str| token.eq_ignore_ascii_case(word);
-        match tokens(without_comment(text)).collect::<Vec<_>>()[..] {
-            _ if self.board.seen != 0 => Err(AMONG_TILES.into()),
-            [a, b, c, label] if is(a, "puzzle") && is(b, "for") && is(c, "bit") => {
-                let in_order = label.trim_end_matches(':').parse() == Ok(self.bits.len());
-                if in_order { Ok(None) } else { Err(format!("expected the label of bit {}", self.bits.len())) }
-            }
-            _ => {
-                self.named |= named_tiles(text);
-                if self.named.count_ones() < 12 { Ok(Some("skipped as a title")) } else { Err(AMONG_TILES.into()) }
-            }
+        let has_label = self.board.seen == 0 && self.check_order(text, false)?;
+        self.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) }; // A bare one names none.
+        if self.board.seen != 0 || self.named.count_ones() >= 12 {
+            return Err(format!("{word:?} is no tile, but stands among a board's tiles"));
+        }
+        Ok((!has_label).then(|| format!("skipped as a title, since {word:?} is no tile")))
+    }
+
+    /// An ellipsis, or a label of another bit, shows that boards are missing. Returns whether the line has a label.
+    fn check_order(&self, text: &str, is_row: bool) -> Result<bool, Fault> {
+        let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let is_label = |run: &[&str]| run.iter().zip(["puzzle", "for", "bit"]).all(|(a, b)| a.eq_ignore_ascii_case(b));
+        match words.split_at(words.windows(3).position(is_label).unwrap_or(words.len())) {
+            _ if !is_row && opens_with_an_ellipsis(text) => Err("boards were left out here".into()),
+            (_, []) => Ok(false),
+            ([.., prose], ["puzzle", ..]) if prose.len() > 1 && prose.chars().all(char::is_alphabetic) => Ok(false),
+            (_, [_, _, _, bit, ..]) if bit.parse() == Ok(self.bits.len()) => Ok(true),
+            (_, [_, _, _, bit, ..]) if words.len() > 4 && !bit.starts_with(char::is_numeric) => Ok(false),
+            _ => Err(format!("expected the label of bit {}", self.bits.len())),
         }
     }
 
@@ -178,54 +189,65 @@ impl Reader {
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_layout = |c: char| match c {
         '0'..='9' | 'a'..='z' => false, // The commonest cases, so they are settled first.
-        ',' | ';' | '|' | '│' | '┃' | '║' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true,
-        _ => c.is_whitespace(),
+        ' ' | '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
+        _ => c.is_whitespace() || DELIMITERS.contains(&c),
     };
     text.split(is_layout).filter(|token| !token.is_empty())
 }
 
 /// A `#` with no word after it may be the blank. A comment may not swallow a lone CR.
 fn without_comment(text: &str) -> &str {
-    let opens_one = |at: &usize| text[at + 1..].split('#').take(1).any(has_two_letters_in_a_row);
+    let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|run| run.chars().nth(1).is_some());
+    let opens_one = |at: &usize| text[at + 1..].split('#').take(1).any(has_word);
     let comment = text.match_indices('#').map(|(at, _)| at).find(opens_one);
-    comment.filter(|&at| !trim(&text[at..]).contains('\r')).map_or(text, |at| text[..at].trim_end_matches('#'))
+    comment.filter(|&at| !text[at..].trim().contains('\r')).map_or(text, |at| text[..at].trim_end_matches('#'))
 }
 
-/// How many of a line's 15 numbers come before its blank, which is the gap most like a cell.
-fn blank_place(text: &str) -> Result<usize, Fault> {
+/// Two or three dots, or a horizontal, vertical or midline ellipsis, before any letter or digit. More make a rule.
+fn opens_with_an_ellipsis(text: &str) -> bool {
+    let opening = text.split(char::is_alphanumeric).next().unwrap_or_default();
+    let mut dots = tokens(opening).map(|token| token.trim_matches(|c: char| c != '.' && c.is_ascii()));
+    tokens(opening).eq(["."; 3]) || dots.any(|dots| matches!(dots, ".." | "..." | "\u{2026}" | "\u{22ee}" | "\u{22ef}"))
+}
+
+/// The blank of 15 numbers is the one mark, else empty cell, else open end, else a bullet. Gap i precedes number i.
+fn with_blank(numbers: &[Tile], text: &str) -> Result<Vec<Tile>, Fault> {
     let (open, close, padded) = (['[', '(', '{'], [']', ')', '}'], format!(" {text} "));
     let gaps = padded.split(|c: char| c.is_ascii_digit()).filter(|gap| !gap.is_empty());
-    // A plus that touches the next number is its sign.
-    let mut gaps: Vec<&str> = gaps.map(|gap| gap.trim_end_matches('+')).collect();
+    let mut gaps: Vec<&str> = gaps.map(|gap| gap.trim_end_matches('+')).collect(); // That plus is a number's sign.
     // What stands outside the brackets of a list is no cell.
     if gaps[0].matches(open).count() > gaps[0].matches(close).count() && !gaps[1].contains(close) {
         gaps[0] = gaps[0].rsplit(open).next().unwrap_or_default();
         gaps[15] = gaps[15].split(close).next().unwrap_or_default();
     }
-    let delimiter = ",;|│┃║\t".chars().find(|&c| gaps.iter().filter(|gap| gap.contains(c)).count() > 8);
-    let bullets = |text: &str| usize::from(matches!(text.split_whitespace().next(), Some("-" | "*" | "+" | ">" | "•")));
-    let likeness = |place: usize| {
-        let (gap, inner) = (gaps[place], 0 < place && place < 15);
-        let spare = delimiter.map_or(0, |c| gap.matches(c).count()).saturating_sub(usize::from(inner));
-        // Bars frame a row, so the ends are compared by number. More tabs may be mere indentation.
-        let spare = if inner || delimiter == Some('\t') { spare.min(1) } else { spare };
-        let marks = tokens(gap).count();
-        let marked = marks > if place == 0 { bullets(gap) } else { 0 };
-        (spare > 0 && marked, spare > 0 && inner, spare, marked, marks > 0)
+    let delimiter = DELIMITERS.iter().copied().find(|&c| gaps.iter().filter(|gap| gap.contains(c)).count() > 8);
+    let delimiters = |place: usize| delimiter.map_or(0, |c| gaps[place].matches(c).count());
+    let frame = if matches!(delimiter, Some(',' | ';' | '\t')) { 0 } else { delimiters(0).min(delimiters(15)) };
+    let has_bullet = matches!(text.split_whitespace().next(), Some("-" | "*" | "+" | ">" | "\u{2022}")); // A round one.
+    let marks = tokens(text).count() - 15 - usize::from(has_bullet);
+    let marked = (0..16).rfind(|&place| tokens(gaps[place]).next().is_some());
+    let empty_cells: Vec<usize> = (1..15).filter(|&place| delimiters(place) > 1).collect();
+    let open_ends: Vec<usize> = (0..16).step_by(15).filter(|&place| delimiters(place) > frame).collect();
+    // If something else parts the rows, 11 inner gaps have a delimiter. A twelfth belongs to an empty cell.
+    let is_hidden = (1..15).filter(|&place| delimiters(place) > 0).count() == 12;
+    let place = match (marks, marked, &empty_cells[..], &open_ends[..]) {
+        (1, Some(mark), _, _) if (1..15).contains(&mark) || delimiters(mark) > 0 => mark,
+        (1, Some(mark), [], []) => mark, // One that is no cell, like `//` before a board, must have no rival.
+        (0, _, &[cell], _) => cell,
+        (0, _, [], &[end]) if !is_hidden => end,
+        (0, Some(0), [], _) if !is_hidden && (delimiter == Some('\t') || delimiters(0) >= delimiters(15)) => 0,
+        (0, _, [], [_, _]) => return Err("the blank could be first or last; write it as 0".into()),
+        _ => return Err("15 tiles have no one place for the blank; write it as 0".into()),
     };
-    let (best, marks) = ((0..16).map(likeness).max(), tokens(text).count() - 15 - bullets(trim(text)));
-    match (0..16).filter(|&place| Some(likeness(place)) == best).collect::<Vec<_>>()[..] {
-        [place] if marks <= tokens(gaps[place]).take(1).count() => Ok(place),
-        [0, 15] if marks == 0 => Err("the blank could be first or last; write it as 0".into()),
-        _ => Err("15 tiles have no one place for the blank; write it as 0".into()),
-    }
+    Ok([&numbers[..place], &[BLANK], &numbers[place..]].concat())
 }
 
 /// The tiles that a title names in decimal, or all of them if it has a board in hex digits.
 fn named_tiles(text: &str) -> TileSet {
     let set = |tiles: &[u32]| tiles.iter().filter(|tile| (1..16).contains(*tile)).fold(0, |set, tile| set | 1 << tile);
     let hex: Vec<u32> = text.chars().filter_map(|c| c.to_digit(16)).filter(|&tile| tile > 0).collect();
-    let decimal: Vec<u32> = text.split(|c: char| !c.is_alphanumeric()).filter_map(|part| part.parse().ok()).collect();
+    let parts = text.split(|c: char| !c.is_alphanumeric()).chain(tokens(text));
+    let decimal: Vec<u32> = parts.filter_map(|part| part.parse().ok()).map(|number: f64| number as u32).collect();
     hex.windows(15).map(set).find(|&tiles| tiles == !1).unwrap_or_else(|| set(&decimal))
 }
 
@@ -328,8 +350,8 @@ Solvable means that slides reach 1 to 15 in order, with the blank last.
 
 Usage: fifteen-puzzle [--as-stated] [--explain] < BOARDS
 
-A board is one line of 16 tiles or four lines of 4, drawn in any way.
-The blank is 0, 16, a mark such as x or _, or an empty cell.
+A board is one line of 16 whole numbers or four lines of 4, parted by spaces, tabs or , ; | [ ].
+The blank is 0, 16, -1, null, None, a mark such as x or _, or an empty cell.
 
   --as-stated  1 means solvable, as the statement says; the contest accepted the complement
   --explain    write the working to stderr, a line a board
@@ -361,18 +383,20 @@ impl<'a> Input<'a> {
         self.line += 1;
         self.bytes.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut self.raw).map_err(unreadable)?;
         let (text, line) = (String::from_utf8_lossy(&self.raw), self.line);
+        let text = text.trim_start_matches('\u{feff}'); // The byte order mark.
         let fits = self.raw.len() <= MAX_LINE || text.ends_with('\n');
-        let placed = |what: &str| format!("line {line}: {what}: {:?}", format!("{:.60}", trim(&text)));
-        match if fits { read(&text, line) } else { Err(format!("the line is longer than {MAX_LINE} bytes")) } {
+        let placed = |what: &str| format!("line {line}: {what}: {:?}", format!("{:.60}", text.trim()));
+        let too_long = || format!("the line is longer than {MAX_LINE} bytes; put each board on a line of its own");
+        match if fits { read(text, line) } else { Err(too_long()) } {
             // The way that a line was saved is the cause of any other fault in it.
             _ if text.contains('\0') => return Err(placed("NUL byte; save as UTF-8, or as UTF-16 with a BOM")),
             Ok(None) => {}
-            _ if trim(&text).contains('\r') => return Err(placed("lines end in a lone CR; save with LF or CRLF")),
+            _ if text.trim().contains('\r') => return Err(placed("lines end in a lone CR; save with LF or CRLF")),
             Err(fault) => return Err(placed(&fault)),
             Ok(Some(_)) if self.notes_left == 0 => {}
             Ok(Some(note)) => {
                 self.notes_left -= 1;
-                (self.note)(&placed(note));
+                (self.note)(&placed(&note));
             }
         }
         Ok(self.raw.len())
@@ -401,14 +425,6 @@ fn as_utf8<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>, Fault> 
 
 fn unreadable(error: io::Error) -> Fault {
     format!("cannot read the input: {error}")
-}
-
-fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
-}
-
-fn has_two_letters_in_a_row(text: &str) -> bool {
-    text.chars().zip(text.chars().skip(1)).any(|(a, b)| a.is_alphabetic() && b.is_alphabetic())
 }
 
 /// Prints the answer and exits. A reader that has gone is no failure.

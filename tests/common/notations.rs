@@ -4,9 +4,13 @@ use super::puzzles::Tiles;
 use fastrand::Rng;
 use itertools::Itertools;
 
+const DELIMITERS: [&str; 8] = [" ", "\t", ",", ", ", ";", "|", " | ", " │ "];
+
 pub struct Notation {
     tiles_a_line: usize,
+    /// What parts a row's cells, and what parts the rows of a line.
     delimiter: &'static str,
+    row_break: &'static str,
     blank: &'static str,
     /// What stands before a line's first cell, and after its last.
     frame: (String, String),
@@ -18,17 +22,20 @@ pub struct Notation {
 impl Notation {
     pub fn random(rng: &mut Rng) -> Self {
         let tiles_a_line = [4, 16][rng.usize(..2)];
-        let delimiter = rng.choice([" ", "\t", ",", ", ", ";", "|", " | ", " │ "]).unwrap();
-        let frames = [("", ""), ("  ", ""), ("[", "]"), ("[", "],"), ("(", ")"), ("{", "};"), (delimiter, delimiter)];
+        let [delimiter, other, end] = [(); 3].map(|()| rng.choice(DELIMITERS).unwrap());
+        let frames = [("", ""), ("  ", ""), ("[", "]"), ("[", "],"), ("(", ")"), ("{", "};"), ("", end), (end, end)];
         let (open, close) = rng.choice(frames).unwrap();
-        let bullet = if open == "[" && tiles_a_line == 16 && rng.bool() { "- " } else { "" };
+        let bullet = if tiles_a_line == 16 && rng.u8(..4) == 0 { "- " } else { "" };
+        let blanks = ["0", "16", "-1", "null", "None", "x", "_", "--", "...", ".", "'x'", "□", "\"\"", "", ""];
         Self {
             tiles_a_line,
             delimiter,
-            // A bullet marks a line that has its blank already, which is refused like a board behind `//`.
-            blank: match bullet {
-                "" => rng.choice(["0", "16", "x", "_", "--", ".", "*", "'x'", "□", "\"\"", "", ""]).unwrap(),
-                _ => rng.choice(["x", "_", "\"\"", ""]).unwrap(),
+            row_break: if rng.bool() { delimiter } else { other },
+            blank: match (bullet, open) {
+                ("", _) => rng.choice(blanks).unwrap(),
+                // A bullet is refused beside 16 numbers, and may be taken for a blank that is not drawn.
+                (_, "[") => rng.choice(["x", "_", "\"\"", ""]).unwrap(),
+                _ => rng.choice(["x", "_"]).unwrap(),
             },
             frame: (format!("{bullet}{open}"), close.into()),
             cell_width: [0, 2][rng.usize(..2)],
@@ -39,16 +46,30 @@ impl Notation {
         }
     }
 
-    pub fn draw(&self, index: usize, tiles: &Tiles) -> String {
+    /// A board with no heading.
+    pub fn rows(&self, tiles: &Tiles) -> String {
         let (width, (open, close)) = (self.cell_width, &self.frame);
         let cell = |&tile: &u8| if tile == 0 { format!("{:>width$}", self.blank) } else { format!("{tile:width$}") };
-        let line = |row: &[u8]| format!("{open}{}{close}{}\n", row.iter().map(cell).join(self.delimiter), self.comment);
-        self.heading.replace('N', &index.to_string()) + &tiles.chunks(self.tiles_a_line).map(line).join("")
+        let cells =
+            |line: &[u8]| line.chunks(4).map(|row| row.iter().map(cell).join(self.delimiter)).join(self.row_break);
+        tiles.chunks(self.tiles_a_line).map(|line| format!("{open}{}{close}{}\n", cells(line), self.comment)).join("")
     }
 
-    /// A line of 15 numbers does not show an empty cell between spaces, or beyond a tab that may be indentation.
+    pub fn draw(&self, index: usize, tiles: &Tiles) -> String {
+        self.heading.replace('N', &index.to_string()) + &self.rows(tiles)
+    }
+
+    /// A line of 15 numbers does not show an empty cell between spaces, beside a row break of another kind, or at
+    /// an end if the frame has the delimiter too.
     pub fn may_lose_the_blank(&self, tiles: &Tiles) -> bool {
-        let beside_a_tab = self.frame.0 == "\t" && (tiles[0] == 0 || tiles[15] == 0);
-        self.tiles_a_line == 16 && ["", "\"\""].contains(&self.blank) && (self.delimiter == " " || beside_a_tab)
+        let place = tiles.iter().position(|&tile| tile == 0).unwrap();
+        let kind = |text: &str| text.replace(' ', "");
+        let is_shown = match place {
+            _ if self.delimiter == " " => false,
+            0 | 15 => kind(&self.frame.1) != kind(self.delimiter),
+            3 | 4 | 7 | 8 | 11 | 12 => kind(self.row_break) == kind(self.delimiter),
+            _ => true,
+        };
+        self.tiles_a_line == 16 && ["", "\"\""].contains(&self.blank) && !is_shown
     }
 }
