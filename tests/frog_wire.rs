@@ -96,6 +96,15 @@ fn an_endless_prize_is_cut_off() {
 }
 
 #[test]
+fn a_reply_larger_than_a_buffer_is_read_without_a_wait() {
+    // No more comes and the stream stays open, so bytes that the wait overlooked would end in the timeout.
+    let idle = "       \n".repeat(2500);
+    let (game, (mut ours, theirs)) = (format!("{OPENING}{idle}{WALK}{idle}flag{{x}}\n"), UnixStream::pair().unwrap());
+    let run = play("1e9", theirs, Stdio::null(), || ours.write_all(game.as_bytes()).unwrap());
+    run.success().stderr(ends_with("\nflag{x}\n"));
+}
+
+#[test]
 fn late_words_after_a_death_are_shown() {
     let pieces = [OPENING, "[0 0]\nsomething happened: slurp\n", "try again!\n", "no newline"];
     let cause = "died at [0 0] (something happened: slurp); a new connection";

@@ -621,16 +621,14 @@ mod words {
     }
 }
 
-/// The game's bytes, against the clock. A read cannot be given up, so a thread does the reading.
+/// The game's bytes, against the clock.
 mod wire {
-    use std::collections::VecDeque;
+    #[cfg(unix)]
+    use rustix::event::{PollFd, PollFlags, poll};
     use std::io::{self, Read};
-    use std::sync::mpsc;
     use std::time::{Duration, Instant};
 
     pub struct Wire {
-        pieces: mpsc::Receiver<io::Result<Vec<u8>>>,
-        unread: VecDeque<u8>,
         /// Reads fail once `timeout` has passed `since` the wait began, or after this long a `silence`.
         timeout: Duration,
         pub since: Instant,
@@ -642,21 +640,14 @@ mod wire {
             // pwntools can hand over a socket that does not block.
             #[cfg(unix)]
             let _ = rustix::io::ioctl_fionbio(io::stdin(), false);
-            let ((sender, pieces), mut buffer) = (mpsc::sync_channel(1), [0; 8192]);
-            let mut read_piece = move || io::stdin().read(&mut buffer).map(|len| buffer[..len].to_vec());
-            std::thread::spawn(move || while sender.send(read_piece()).is_ok() {});
-            Self { pieces, unread: VecDeque::new(), timeout, since: Instant::now(), silence: timeout }
+            Self { timeout, since: Instant::now(), silence: timeout }
         }
 
-        /// Waits until a batch can be written. A poll that fails leaves the write to say why.
+        /// Waits until a batch can be written.
         pub fn await_room(&self) -> io::Result<()> {
             #[cfg(unix)]
-            {
-                use rustix::event::{PollFd, PollFlags, poll};
-                let (stdout, timeout) = (io::stdout(), self.timeout.try_into().ok());
-                if poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], timeout.as_ref()) == Ok(0) {
-                    return Err(self.timed_out());
-                }
+            if !is_ready(PollFd::new(&io::stdout(), PollFlags::OUT), self.timeout) {
+                return Err(self.timed_out());
             }
             Ok(())
         }
@@ -668,16 +659,33 @@ mod wire {
 
     impl Read for Wire {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            if self.unread.is_empty() {
-                // A server without `nodelay` holds its replies until the first is acknowledged, which Linux
-                // puts off for 40 ms unless told otherwise before each wait. A pipe refuses, harmlessly.
-                #[cfg(target_os = "linux")]
-                let _ = rustix::net::sockopt::set_tcp_quickack(io::stdin(), true);
-                let patience = self.timeout.saturating_sub(self.since.elapsed()).min(self.silence);
-                self.unread = self.pieces.recv_timeout(patience).map_err(|_| self.timed_out())??.into();
-            }
-            self.unread.read(buffer)
+            // A server without `nodelay` holds its replies until the first is acknowledged, which Linux
+            // puts off for 40 ms unless told otherwise before each wait. A pipe refuses, harmlessly.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::net::sockopt::set_tcp_quickack(io::stdin(), true);
+            let patience = self.timeout.saturating_sub(self.since.elapsed()).min(self.silence);
+            read_within(patience, buffer).ok_or_else(|| self.timed_out())?
         }
+    }
+
+    /// A poll that fails leaves the read or write to say why.
+    #[cfg(unix)]
+    fn is_ready(stream: PollFd, patience: Duration) -> bool {
+        poll(&mut [stream], patience.try_into().ok().as_ref()) != Ok(0)
+    }
+
+    /// Bypasses stdin's own buffer, where bytes would lie out of a poll's sight.
+    #[cfg(unix)]
+    fn read_within(patience: Duration, buffer: &mut [u8]) -> Option<io::Result<usize>> {
+        is_ready(PollFd::new(&io::stdin(), PollFlags::IN), patience).then(|| Ok(rustix::io::read(io::stdin(), buffer)?))
+    }
+
+    /// Windows cannot poll a pipe, so a thread waits for stdin's buffer to fill.
+    #[cfg(not(unix))]
+    fn read_within(patience: Duration, buffer: &mut [u8]) -> Option<io::Result<usize>> {
+        let (sender, filled) = std::sync::mpsc::channel();
+        std::thread::spawn(move || sender.send(io::BufRead::fill_buf(&mut io::stdin().lock()).map(drop)));
+        Some(filled.recv_timeout(patience).ok()?.and_then(|()| io::stdin().read(buffer)))
     }
 }
 
