@@ -23,7 +23,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/files"
 osu-mania --osu <"$map" >"$work/beatmap"
-song=
+# `virtual` is the usual name for no song. Players other than osu! need it, and the Unicode names.
+song=virtual
 if [ -n "$audio" ]; then
     song=audio$(basename -- "$audio" | LC_ALL=C sed -n 's/.*\(\.[A-Za-z0-9][A-Za-z0-9]*\)$/\1/p')
     cp -- "$audio" "$work/files/$song"
@@ -31,7 +32,8 @@ fi
 TITLE=$title SONG=$song awk '
     /^Title:/ { $0 = "Title:" ENVIRON["TITLE"] }
     { print }
-    $0 == "[General]" && ENVIRON["SONG"] != "" { print "AudioFilename: " ENVIRON["SONG"] }
+    sub(/^Title:/, "TitleUnicode:") || sub(/^Artist:/, "ArtistUnicode:") { print }
+    $0 == "[General]" { print "AudioFilename: " ENVIRON["SONG"] }
 ' "$work/beatmap" >"$work/files/chart.osu"
 (cd "$work/files" && zip -qr ../archive.zip .)
 cat "$work/archive.zip" >"$out"

@@ -163,12 +163,13 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
         let (map_arg, audio_arg) = (format!("MAP={}", map.display()), format!("AUDIO={}", audio.display()));
 
         // The second archive replaces the first, so its audio must be gone.
-        for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "audio.mp3"), (&["osz", &map_arg], "")] {
+        for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "audio.mp3"), (&["osz", &map_arg], "virtual")] {
             make(args).success();
             let beatmap: Beatmap = unzip("-p", &["*.osu"]).parse().unwrap();
             assert_eq!((&*beatmap.audio_file, &*beatmap.title, beatmap.hit_objects.len()), (song, "Bob's $1 chart", 3));
-            let listing = unzip("-Z1", &[]);
-            assert_eq!(listing.lines().filter(|&name| name != "chart.osu").collect::<String>(), song);
+            assert_eq!((&*beatmap.title_unicode, &*beatmap.artist_unicode), (&*beatmap.title, "Unknown"));
+            let others = unzip("-Z1", &[]).lines().filter(|&name| name != "chart.osu").collect::<String>();
+            assert_eq!(others, song.replace("virtual", ""));
         }
         fs::remove_file(&archive).unwrap();
         make(&["osz", &map_arg, "AUDIO=missing.mp3"]).failure().stderr(contains("no such audio file"));
