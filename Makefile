@@ -5,7 +5,7 @@ BUILD := build
 endif
 WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
 PORT = 4000
-TEST_TOOLS = socat zip unzip openssl python3
+TEST_TOOLS = socat zip unzip openssl bash zsh python3 pwntools
 
 .PHONY: help build demo test samples add-sample rewrite-samples record-games test-official judge-check lint bench play serve osz
 
@@ -24,9 +24,10 @@ demo: $(BUILD) ## Show a count, a flag and a won maze
 	@'$(BIN)/frog-game' --seed 1 -- '$(BIN)/frog-maze'
 
 test: ## Run the tests
-	cargo test --locked
-	@for tool in $(TEST_TOOLS); do command -v $$tool >/dev/null || missing="$${missing-} $$tool"; done; \
-	[ -z "$${missing-}" ] || echo "SKIPPED the tests that need:$$missing"
+	@cargo test --locked --no-fail-fast; result=$$?; \
+	for tool in $(TEST_TOOLS); do sh scripts/has.sh $$tool || missing="$${missing-} $$tool"; done; \
+	[ -z "$${missing-}" ] || echo "SKIPPED the tests that need:$$missing"; \
+	exit $$result
 
 samples: ## Run the golden samples alone
 	cargo test --locked --test golden

@@ -105,6 +105,16 @@ fn play_names_a_game_command_that_ends_at_once() {
 }
 
 #[test]
+fn play_captures_the_flag_of_a_game_command_that_fails_later() {
+    if has("socat") {
+        make(&["play", &format!("GAME_CMD=frog-game {WINS} --flag 'own{{x}}'; exit 5")])
+            .success()
+            .stdout("own{x}\n")
+            .stderr(contains("ended with status 5"));
+    }
+}
+
+#[test]
 fn play_wins_against_serve_whatever_the_flag_holds() {
     if has("socat") {
         for (written, flag) in [
@@ -137,7 +147,25 @@ fn serve_announces_only_a_game_that_it_offers() {
 
 #[test]
 fn the_tests_end_by_naming_the_missing_programs() {
-    make_without_tools(&["test"]).success().stdout("SKIPPED the tests that need: socat zip unzip openssl python3\n");
+    let missing = "SKIPPED the tests that need: socat zip unzip openssl bash zsh python3 pwntools\n";
+    make_without_tools(&["test"]).success().stdout(missing);
+}
+
+#[test]
+fn a_failing_test_stops_no_other_file_and_fails_the_run() {
+    let folder = scratch();
+    fs::create_dir(folder.path().join("tests")).unwrap();
+    for (name, text) in [
+        ("Cargo.toml", "[package]\nname = 'toy'\nedition = '2024'\n"),
+        ("Cargo.lock", "version = 4\n\n[[package]]\nname = \"toy\"\nversion = \"0.0.0\"\n"),
+        ("tests/a.rs", "#[test] fn first() { panic!() }"),
+        ("tests/b.rs", "#[test] fn second() {}"),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut make = command("make");
+    make.current_dir(&folder).env_remove("CARGO_TARGET_DIR").arg("-f").arg(fs::canonicalize("Makefile").unwrap());
+    make.arg("test").assert().failure().stdout(contains("test first ... FAILED").and(contains("test second ... ok")));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The shell recipes of the manual and the README, run as written against servers on loopback.
+//! The recipes of the manual and the README, run as written against servers on loopback.
 
 mod common;
 
@@ -6,9 +6,10 @@ use assert_cmd::assert::Assert;
 use common::server::{Server, socat};
 use common::{bin_dir, command, has, scratch};
 use predicates::prelude::*;
-use predicates::str::{contains, ends_with};
-use std::fs;
+use predicates::str::{contains, ends_with, starts_with};
 use std::path::Path;
+use std::{fs, thread};
+use tempfile::TempDir;
 
 const MANUAL: &str = include_str!("../docs/recipes.md");
 const README: &str = include_str!("../README.md");
@@ -16,23 +17,50 @@ const FLAG: &str = "buckeye{there_and_back_again}";
 const WINS: &str = "--seed 1 --size 99";
 const LOSES: &str = "--seed 11 --size 12";
 
-/// The first shell block under a heading.
+/// The first block of code under a heading.
 fn recipe<'a>(page: &'a str, heading: &str) -> &'a str {
     let section = page.split_once(&format!("## {heading}\n")).unwrap().1;
-    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
+    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1
+}
+
+/// Runs `test` for each shell. They run side by side, since a recipe mostly waits.
+fn with_each_shell(test: impl Fn(&str) + Sync) {
+    thread::scope(|scope| {
+        for shell in ["sh", "bash", "zsh"].into_iter().filter(|&shell| shell == "sh" || has(shell)) {
+            let test = &test;
+            scope.spawn(move || test(shell));
+        }
+    });
 }
 
 /// Runs `script` in a folder of its own that has the Makefile and the scripts, with the server's port for 4000.
-fn follow(script: &str, server: &Server) -> Assert {
+fn follow(interpreter: &str, script: &str, server: &Server) -> Assert {
     let port = server.address.port().to_string();
     let folder = scratch();
     for name in ["Makefile", "scripts"] {
         std::os::unix::fs::symlink(fs::canonicalize(name).unwrap(), folder.path().join(name)).unwrap();
     }
-    let mut shell = command("sh");
-    shell.current_dir(&folder).env("MAKEFLAGS", format!("BIN={}", bin_dir().display()).replace(' ', "\\ "));
-    let run = shell.args(["-c", &script.replace("4000", &port)]).assert();
-    run.append_context("recipe", script.to_owned())
+    let mut run = command(interpreter);
+    run.current_dir(&folder).env("MAKEFLAGS", format!("BIN={}", bin_dir().display()).replace(' ', "\\ "));
+    // zsh reads no file of the user's, and pwntools keeps its log off stdout and does not look for updates.
+    run.env("ZDOTDIR", folder.path()).env("PWNLIB_SILENT", "1").env("XDG_CONFIG_HOME", folder.path());
+    fs::write(folder.path().join("pwn.conf"), "[update]\ninterval=never\n").unwrap();
+    let run = run.args(["-c", &script.replace("4000", &port)]).assert();
+    run.append_context("recipe", format!("{interpreter}: {script}"))
+}
+
+/// A folder with a self-signed `cert.pem` and its `key.pem`.
+fn certified() -> TempDir {
+    let folder = scratch();
+    let certify = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem";
+    command("openssl").current_dir(&folder).args(certify.split(' ')).assert().success();
+    folder
+}
+
+/// A server that runs a shell `script` behind TLS, in a folder from `certified`.
+fn behind_tls(folder: &Path, script: &str) -> Server {
+    let mut listener = socat("OPENSSL-LISTEN", ",nodelay,cert=cert.pem,key=key.pem,verify=0");
+    Server::start(listener.arg(format!("SYSTEM:{script}")).current_dir(folder))
 }
 
 /// A server that runs a shell `script` in `folder` for each connection.
@@ -46,6 +74,13 @@ fn wins(run: Assert, stdout: &str) {
 }
 
 #[test]
+fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
+    let blocks = [MANUAL, README].into_iter().flat_map(|page| page.split("```sh\n").skip(1));
+    let lines: Vec<_> = blocks.flat_map(|block| block.lines().take_while(|&line| line != "```")).collect();
+    assert!(lines.len() > 20 && !lines.iter().any(|line| line.contains('#')), "{lines:#?}");
+}
+
+#[test]
 fn every_plain_socat_line_gives_the_clients_status() {
     if has("socat") {
         let (good, bad) = (Server::socat("", WINS), Server::socat("", LOSES));
@@ -56,57 +91,65 @@ fn every_plain_socat_line_gives_the_clients_status() {
             .filter(|line| !line.contains("OPENSSL") && !line.contains("maze.py"));
         let lines: Vec<_> = lines.collect();
         assert_eq!(lines.len(), 5);
-        for line in lines {
-            wins(follow(line, &good), "");
-            follow(&line.replace("--seed 1", LOSES), &bad).code(3).stderr(contains("died at"));
-        }
+        with_each_shell(|shell| {
+            for line in &lines {
+                // One full-size game is enough.
+                wins(
+                    follow(shell, &line.replace("--seed 1", if shell == "sh" { "--seed 1" } else { WINS }), &good),
+                    "",
+                );
+                follow(shell, &line.replace("--seed 1", LOSES), &bad).code(3).stderr(contains("died at"));
+            }
+        });
     }
 }
 
 #[test]
 fn a_python_game_gives_the_clients_status() {
     if has("socat") && has("python3") {
-        let play = |game: &str| {
-            let folder = scratch();
-            fs::write(folder.path().join("maze.py"), format!("import os\nos.system('frog-game {game}')\n")).unwrap();
-            command("sh").current_dir(&folder).args(["-c", recipe(MANUAL, "Play the contest's own game")]).assert()
-        };
-        wins(play(WINS), "");
-        play(LOSES).code(3).stderr(contains("died at"));
+        with_each_shell(|shell| {
+            let play = |game: &str| {
+                let folder = scratch();
+                fs::write(folder.path().join("maze.py"), format!("import os\nos.system('frog-game {game}')\n"))
+                    .unwrap();
+                command(shell).current_dir(&folder).args(["-c", recipe(MANUAL, "Play the contest's own game")]).assert()
+            };
+            wins(play(WINS), "");
+            play(LOSES).code(3).stderr(contains("died at"));
+        });
     }
 }
 
 #[test]
 fn a_game_over_tls_gives_the_clients_status() {
     if has("socat") && has("openssl") {
-        let folder = scratch();
-        let certify = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem";
-        command("openssl").current_dir(&folder).args(certify.split(' ')).assert().success();
-        let [good, bad] = [WINS, LOSES].map(|game| {
-            let mut listener = socat("OPENSSL-LISTEN", ",nodelay,cert=cert.pem,key=key.pem,verify=0");
-            Server::start(listener.arg(format!("EXEC:frog-game {game}")).current_dir(&folder))
-        });
+        let folder = certified();
+        let [good, bad] = [WINS, LOSES].map(|game| behind_tls(folder.path(), &format!("exec frog-game {game}")));
         let trust = format!("export SSL_CERT_FILE='{}/cert.pem'\n", folder.path().display());
         let (once, captured) = (recipe(MANUAL, "Play over TLS"), recipe(MANUAL, "Capture the flag over TLS"));
-
-        for line in [trust.clone() + once, once.replace("nodelay", r"nodelay\,verify=0")] {
-            wins(follow(&line, &good), "");
-            follow(&line, &bad).code(3).stderr(contains("died at"));
-        }
-        follow(once, &good).code(1).stderr(contains("certificate verify failed"));
-        wins(follow(&(trust.clone() + captured), &good), &format!("got {FLAG}\n"));
-        follow(&(trust + captured), &bad).code(2).stdout("").stderr(contains("lost ten games"));
+        with_each_shell(|shell| {
+            for line in [trust.clone() + once, once.replace("nodelay", r"nodelay\,verify=0")] {
+                wins(follow(shell, &line, &good), "");
+                follow(shell, &line, &bad).code(3).stderr(contains("died at"));
+            }
+            follow(shell, once, &good).code(1).stderr(contains("certificate verify failed"));
+            let captured = trust.clone() + captured;
+            wins(follow(shell, &captured, &good), &format!("got {FLAG}\n"));
+            follow(shell, &captured, &bad).code(2).stdout("").stderr(contains("lost ten games"));
+        });
     }
 }
 
 #[test]
 fn the_loop_retries_a_lost_game_and_nothing_else() {
     if has("socat") {
-        let (retry, folder) = (recipe(MANUAL, "Retry after a lost game"), scratch());
-        let loses_once = format!("mkdir tried && exec frog-game {LOSES}; exec frog-game {WINS}");
-        wins(follow(retry, &scripted(folder.path(), &loses_once)), "status 0 in game 2\n");
-        follow(retry, &Server::socat("", LOSES)).stdout("status 3 in game 10\n");
-        follow(retry, &Server::socat("", "--size 100001")).stdout("status 1 in game 1\n");
+        with_each_shell(|shell| {
+            let (retry, folder) = (recipe(MANUAL, "Retry after a lost game"), scratch());
+            let loses_once = format!("mkdir tried && exec frog-game {LOSES}; exec frog-game {WINS}");
+            wins(follow(shell, retry, &scripted(folder.path(), &loses_once)), "status 0 in game 2\n");
+            follow(shell, retry, &Server::socat("", LOSES)).stdout("status 3 in game 10\n");
+            follow(shell, retry, &Server::socat("", "--size 100001")).stdout("status 1 in game 1\n");
+        });
     }
 }
 
@@ -114,16 +157,18 @@ fn the_loop_retries_a_lost_game_and_nothing_else() {
 fn a_script_captures_the_flag_and_nothing_else() {
     if has("socat") {
         let (good, bad) = (Server::socat("", WINS), Server::socat("", LOSES));
-        for (page, heading) in [(MANUAL, "Capture the flag"), (README, "Capture it in a script")] {
-            wins(follow(recipe(page, heading), &good), &format!("got {FLAG}\n"));
-            follow(recipe(page, heading), &bad).code(2).stdout("");
-        }
-        let with_status = recipe(MANUAL, "Capture the flag and the status");
-        wins(follow(with_status, &good), &format!("status 0, got {FLAG}\n"));
-        follow(with_status, &bad).stdout("status 3, got \n").stderr(ends_with("lost ten games in a row\n"));
-        follow(&with_status.replace("10)", "soon)"), &good)
-            .stdout("status 2, got \n")
-            .stderr(contains("--timeout needs"));
+        with_each_shell(|shell| {
+            for (page, heading) in [(MANUAL, "Capture the flag"), (README, "Capture it in a script")] {
+                wins(follow(shell, recipe(page, heading), &good), &format!("got {FLAG}\n"));
+                follow(shell, recipe(page, heading), &bad).code(2).stdout("");
+            }
+            let with_status = recipe(MANUAL, "Capture the flag and the status");
+            wins(follow(shell, with_status, &good), &format!("status 0, got {FLAG}\n"));
+            follow(shell, with_status, &bad).stdout("status 3, got \n").stderr(ends_with("lost ten games in a row\n"));
+            follow(shell, &with_status.replace("10)", "soon)"), &good)
+                .stdout("status 2, got \n")
+                .stderr(contains("--timeout needs"));
+        });
     }
 }
 
@@ -131,10 +176,12 @@ fn a_script_captures_the_flag_and_nothing_else() {
 fn a_local_command_is_played_and_retried() {
     if has("socat") {
         let unused = Server::socat("", LOSES);
-        wins(follow(recipe(MANUAL, "Retry a local game"), &unused), &format!("{FLAG}\n"));
+        with_each_shell(|shell| {
+            wins(follow(shell, recipe(MANUAL, "Retry a local game"), &unused), &format!("{FLAG}\n"))
+        });
         let loses_once =
             format!(r#"mkdir tried && exec frog-game {LOSES}; frog-game {WINS} --flag "a,b: {{\$c}}"; echo over >&2"#);
-        follow(&format!("make -s play CLIENT_ARGS=--trace GAME_CMD='{loses_once}'"), &unused)
+        follow("sh", &format!("make -s play CLIENT_ARGS=--trace GAME_CMD='{loses_once}'"), &unused)
             .success()
             .stdout("a,b: {$c}\n")
             .stderr(contains("died at").and(contains("round trip 1: ")));
@@ -149,14 +196,46 @@ fn a_wrapper_passes_a_gate() {
         let gate = format!(
             "printf 'Challenge: abc\\nSolution? '; read answer; [ $answer = {digest} ] && exec frog-game {WINS}"
         );
-        wins(follow(recipe(MANUAL, "Pass a gate"), &scripted(folder.path(), &gate)), "");
+        let server = scripted(folder.path(), &gate);
+        with_each_shell(|shell| wins(follow(shell, recipe(MANUAL, "Pass a gate"), &server), ""));
     }
 }
 
 #[test]
 fn a_recorded_game_replays() {
     if has("socat") {
-        let run = follow(recipe(MANUAL, "Record and replay"), &Server::socat(",nodelay", WINS));
-        wins(run.stderr(contains(FLAG).count(2)), "");
+        let server = Server::socat(",nodelay", WINS);
+        with_each_shell(|shell| {
+            let run = follow(shell, recipe(MANUAL, "Record and replay"), &server);
+            wins(run.stderr(contains(FLAG).count(2)), "");
+        });
+    }
+}
+
+/// Follows a pwntools recipe against servers that `serve` makes from scripts: a slow one, a gate and a lost game.
+fn hands_over(recipe: &str, serve: impl Fn(&str) -> Server) {
+    let won = format!("0 {FLAG}\n");
+    follow("python3", recipe, &serve(&format!("sleep 1; exec frog-game {WINS}"))).success().stdout(won.clone());
+    let answers = recipe.replace("# Answer any gate here", "game.sendlineafter(b'Token?', b'abc') #");
+    let gate = format!("printf Token?; read token; [ $token = abc ] && exec frog-game {WINS}");
+    follow("python3", &answers, &serve(&gate)).success().stdout(won);
+    follow("python3", recipe, &serve(&format!("exec frog-game {LOSES}"))).stdout(starts_with("3 frog-maze: died at"));
+}
+
+#[test]
+fn pwntools_hands_over_its_socket() {
+    if has("socat") && has("pwntools") {
+        let folder = scratch();
+        hands_over(recipe(MANUAL, "Hand over from pwntools"), |script| scripted(folder.path(), script));
+    }
+}
+
+#[test]
+fn pwntools_hands_over_tls() {
+    if has("socat") && has("openssl") && has("pwntools") {
+        let folder = certified();
+        let trust = format!("import os\nos.environ['SSL_CERT_FILE'] = {:?}\n", folder.path().join("cert.pem"));
+        let recipe = trust + recipe(MANUAL, "Hand over from pwntools, with TLS");
+        hands_over(&recipe, |script| behind_tls(folder.path(), script));
     }
 }

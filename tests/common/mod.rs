@@ -63,7 +63,7 @@ pub fn stderr(assert: &Assert) -> String {
 pub fn has(tool: &str) -> bool {
     let listed = include_str!("../../Makefile").lines().find_map(|line| line.strip_prefix("TEST_TOOLS = ")).unwrap();
     assert!(listed.split(' ').any(|name| name == tool), "`make test` would not name {tool} as missing");
-    let found = command("sh").args(["-c", "command -v $0", tool]).ok().is_ok();
+    let found = command("sh").args(["scripts/has.sh", tool]).ok().is_ok();
     if !found {
         assert!(std::env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
         // The harness captures `eprintln!`, but not this.

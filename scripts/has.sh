@@ -1,0 +1,6 @@
+#!/bin/sh
+# Succeeds if the tests can use the outside tool $1.
+case $1 in
+pwntools) python3 -c 'from importlib.metadata import version; version("pwntools")' ;;
+*) command -v "$1" ;;
+esac >/dev/null 2>&1
