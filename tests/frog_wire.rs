@@ -97,11 +97,12 @@ fn an_endless_prize_is_cut_off() {
 
 #[test]
 fn a_reply_larger_than_a_buffer_is_read_without_a_wait() {
-    // No more comes and the stream stays open, so bytes that the wait overlooked would end in the timeout.
-    let idle = "       \n".repeat(2500);
-    let (game, (mut ours, theirs)) = (format!("{OPENING}{idle}{WALK}{idle}flag{{x}}\n"), UnixStream::pair().unwrap());
-    let run = play("1e9", theirs, Stdio::null(), || ours.write_all(game.as_bytes()).unwrap());
-    run.success().stderr(ends_with("\nflag{x}\n"));
+    // No more comes and the stream stays open, so bytes that the wait overlooked would end in the timeout. Whether
+    // any are depends on where in a buffer the reply ends, hence the many lengths.
+    for lines in (0..5000).step_by(125) {
+        let replies = format!("{OPENING}{}[9 9]\n", "       \n".repeat(lines));
+        say("5", [&*replies].into_iter()).code(1).stderr("frog-maze: expected position [0 0], got \"[9 9]\"\n");
+    }
 }
 
 #[test]
