@@ -192,7 +192,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
         ' ' | '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
         _ => c.is_whitespace() || DELIMITERS.contains(&c),
     };
-    text.split(is_layout).filter(|token| !token.is_empty())
+    text.trim_matches(is_layout).split(is_layout).filter(|token| !token.is_empty()) // Trimming is for speed.
 }
 
 /// A `#` with no word after it may be the blank. A comment may not swallow a lone CR.
