@@ -46,6 +46,9 @@ struct Board {
     inversions: u32,
     /// The top row is 1.
     blank_row: u32,
+    /// The line of its first title or row, and the tiles that its titles name.
+    begun: Option<u64>,
+    named: TileSet,
 }
 
 impl Board {
@@ -76,12 +79,12 @@ pub fn read(source: impl Read, options: Options, note: fn(&str)) -> Result<Vec<b
         note("solvable means that slides reach 1 to 15 in order, with the blank last");
     }
     while input.read_line(|text, line| reader.read_line(text, line))? > 0 {
-        if reader.begun.is_none() && !options.explain {
+        if reader.board.begun.is_none() && !options.explain {
             contest::skim(&mut input, &mut reader.bits, options.as_stated);
         }
     }
     let (boards, tiles) = (reader.bits.len(), reader.board.seen.count_ones());
-    match (reader.begun, reader.stated) {
+    match (reader.board.begun, reader.stated) {
         _ if input.line == 1 => return Err("the input is empty".into()),
         (None, _) if boards == 0 => return Err("the input has no boards".into()),
         (Some(line), _) if tiles == 0 => return Err(format!("line {line}: no board follows this label or title")),
@@ -99,10 +102,7 @@ struct Reader {
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
     stated: Option<(usize, u64)>,
-    /// The unfinished board, the line of its first title or row, and the tiles that its titles name.
     board: Board,
-    begun: Option<u64>,
-    named: TileSet,
 }
 
 impl Reader {
@@ -118,7 +118,7 @@ impl Reader {
             match token.parse() {
                 Ok(number) => numbers.push(number),
                 _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marked = true,
-                _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(usize::MAX),
+                _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(Tile::MAX),
                 _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => numbers.push(BLANK),
                 _ => return self.read_title(whole, token, line),
             }
@@ -142,10 +142,10 @@ impl Reader {
 
     /// Titles may not hide a board. If they hide only some rows, the rest make no whole board.
     fn read_title(&mut self, text: &str, word: &str, line: u64) -> Result<Option<Note>, Fault> {
-        self.begun.get_or_insert(line);
+        self.board.begun.get_or_insert(line);
         let has_label = self.board.seen == 0 && self.check_order(text, false)?;
-        self.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) }; // A bare one names none.
-        if self.board.seen != 0 || self.named.count_ones() >= 12 {
+        self.board.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) }; // None if bare.
+        if self.board.seen != 0 || self.board.named.count_ones() >= 12 {
             return Err(format!("{word:?} is no tile, but stands among a board's tiles"));
         }
         Ok((!has_label).then(|| format!("skipped as a title, since {word:?} is no tile")))
@@ -166,7 +166,7 @@ impl Reader {
     }
 
     fn read_tiles(&mut self, tiles: &[Tile], line: u64) -> Result<(), Fault> {
-        self.begun.get_or_insert(line);
+        self.board.begun.get_or_insert(line);
         tiles.iter().try_for_each(|&tile| self.board.push(if tile == 16 { BLANK } else { tile }))?;
         if self.board.seen == !0 {
             let bit = self.board.solvable() == self.options.as_stated;
@@ -178,8 +178,6 @@ impl Reader {
             }
             self.bits.push(bit);
             self.board = Board::default();
-            self.begun = None;
-            self.named = 0;
         }
         Ok(())
     }
@@ -188,8 +186,10 @@ impl Reader {
 /// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_layout = |c: char| match c {
-        '0'..='9' | 'a'..='z' => false, // The commonest cases, so they are settled first.
-        ' ' | '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
+        '0'..='9' => false, // The commonest cases come first, and the guard holds the compiler to that order.
+        _ if c == ' ' => true,
+        'a'..='z' => false,
+        '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
         _ => c.is_whitespace() || DELIMITERS.contains(&c),
     };
     text.trim_matches(is_layout).split(is_layout).filter(|token| !token.is_empty()) // Trimming is for speed.
