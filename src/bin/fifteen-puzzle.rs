@@ -140,11 +140,11 @@ impl Reader {
         Ok(None)
     }
 
-    /// Titles may not hide a board. If they hide only some rows, the rest make no whole board.
+    /// Titles may not hide a board. If they hide some rows, the rest make no whole board. A short label names no tile.
     fn read_title(&mut self, text: &str, word: &str, line: u64) -> Result<Option<Note>, Fault> {
         self.board.begun.get_or_insert(line);
         let has_label = self.board.seen == 0 && self.check_order(text, false)?;
-        self.board.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) }; // None if bare.
+        self.board.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) };
         if self.board.seen != 0 || self.board.named.count_ones() >= 12 {
             return Err(format!("{word:?} is no tile, but stands among a board's tiles"));
         }
