@@ -11,9 +11,18 @@
 //! A board holds each tile once, so it is its own checksum, and only the blank's row matters.
 //! The reader therefore looks at a line's numbers, and not at how they are drawn.
 //!
+//! `main` and `Board` are the solution. The rest of the file gets the tiles to them:
+//!
+//! ```text
+//! Input --lines--> notation --titles and cells--> Reader --tiles--> Board
+//!   |                '--15 numbers--> blank, which finds the place of the sixteenth cell
+//!   '--bytes--> contest, a fast path from the contest's own layout straight to bits
+//! ```
+//!
 //! O(N) time, and a byte of memory a board. Builds alone with Rust 1.63 or later, in any edition.
 //! `tests/fifteen_puzzle.rs` checks it on boards slid from the goal, and the fast path against `Board`.
 
+use notation::Line;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 use std::process::exit;
 
@@ -26,8 +35,6 @@ type TileSet = u16;
 
 const BLANK: Tile = 0;
 const CONTEST_BOARDS: usize = 128;
-/// What may part cells. The three codes are the light, heavy and double bars of box drawing.
-const DELIMITERS: [char; 7] = [',', ';', '|', '\u{2502}', '\u{2503}', '\u{2551}', '\t'];
 
 fn main() {
     let mut bits = read(io::stdin().lock(), options(), note).unwrap_or_else(|fault| fail(1, &fault));
@@ -46,9 +53,6 @@ struct Board {
     inversions: u32,
     /// The top row is 1.
     blank_row: u32,
-    /// The line of its first title or row, and the tiles that its titles name.
-    begun: Option<u64>,
-    named: TileSet,
 }
 
 impl Board {
@@ -79,176 +83,372 @@ pub fn read(source: impl Read, options: Options, note: fn(&str)) -> Result<Vec<b
         note("solvable means that slides reach 1 to 15 in order, with the blank last");
     }
     while input.read_line(|text, line| reader.read_line(text, line))? > 0 {
-        if reader.board.begun.is_none() && !options.explain {
+        if reader.begun.is_none() && !options.explain {
             contest::skim(&mut input, &mut reader.bits, options.as_stated);
         }
     }
-    let (boards, tiles) = (reader.bits.len(), reader.board.seen.count_ones());
-    match (reader.board.begun, reader.stated) {
-        _ if input.line == 1 => return Err("the input is empty".into()),
-        (None, _) if boards == 0 => return Err("the input has no boards".into()),
-        (Some(line), _) if tiles == 0 => return Err(format!("line {line}: no board follows this label or title")),
-        (Some(line), _) => return Err(format!("line {line}: the board is unfinished, with {tiles} of 16 tiles")),
-        (_, Some((4, line))) if boards == 1 => note(&format!("line {line} is taken as the size")),
-        (_, Some((n, line))) if n != boards => return Err(format!("line {line}: wrong count; boards found: {boards}")),
-        _ => {}
+    if input.line == 1 {
+        return Err("the input is empty".into());
     }
-    Ok(reader.bits)
+    reader.finish(note)
 }
 
+/// What is remembered from one line to the next.
 #[derive(Default)]
 struct Reader {
     options: Options,
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
     stated: Option<(usize, u64)>,
+    /// The unfinished board, the line of its first title or row, and the tiles that its titles name.
     board: Board,
+    begun: Option<u64>,
+    named: TileSet,
 }
 
 impl Reader {
-    fn read_line(&mut self, whole: &str, line: u64) -> Result<Option<Note>, Fault> {
-        // Half of a drawing's lines are rules, and need no splitting. The range is that of box drawing.
-        if whole.chars().all(|c| matches!(c, '+' | '-' | ' ' | '\r' | '\n' | '\u{2500}'..='\u{257f}')) {
-            return Ok(None);
-        }
-        let text = without_comment(whole);
-        let (mut numbers, mut marked) = (Vec::with_capacity(16), false);
-        let is_in_a_row = |token| tokens(text).filter(|&other| other != token).count() >= 3;
-        for token in tokens(text) {
-            match token.parse() {
-                Ok(number) => numbers.push(number),
-                _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marked = true,
-                _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(Tile::MAX),
-                _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => numbers.push(BLANK),
-                _ => return self.read_title(whole, token, line),
+    fn read_line(&mut self, text: &str, line: u64) -> Result<Option<Note>, Fault> {
+        match notation::classify(text)? {
+            Line::Rule => {}
+            Line::Remark => self.read_remark(text, line)?,
+            Line::Title(word) => return self.read_title(text, word, line),
+            Line::Cells(tiles) => self.read_cells(text, &tiles, line)?,
+            Line::Numbers(_) if self.is_at_the_top() && notation::has_comment(text) => {
+                return self.read_title(text, "#", line);
             }
-        }
-        let has_label = (numbers.is_empty() || text != whole) && self.check_order(whole, !numbers.is_empty())?;
-        let at_the_top = self.bits.is_empty() && self.board.seen == 0;
-        match (numbers.len(), &numbers[..]) {
-            (0, _) if !has_label => {}
-            (4 | 16, _) if marked => return Err("a mark stands beside a full row".into()),
-            (0 | 4 | 16, _) => self.read_tiles(&numbers, line)?,
-            (3 | 15, _) if numbers.contains(&BLANK) || numbers.contains(&16) => return Err("a tile is missing".into()),
-            (_, &[a, b, c]) => self.read_tiles(&[a, b, c, BLANK], line)?,
-            (15, _) => self.read_tiles(&with_blank(&numbers, text)?, line)?,
-            _ if at_the_top && text != whole => return self.read_title(whole, "#", line),
-            (_, &[count] | &[count @ 4, 4]) if at_the_top && self.stated.is_none() => self.stated = Some((count, line)),
-            (len @ 0..=29, _) => return Err(format!("a row has 4 tiles and a board 16, but this line has {len}")),
-            (len, _) => return Err(format!("this line has {len} numbers; put each board on a line of its own")),
+            Line::Numbers(numbers) => self.read_count(&numbers, line)?,
         }
         Ok(None)
     }
 
-    /// Titles may not hide a board. If they hide some rows, the rest make no whole board. A short label names no tile.
+    fn is_at_the_top(&self) -> bool {
+        self.bits.is_empty() && self.board.seen == 0
+    }
+
+    fn read_remark(&mut self, text: &str, line: u64) -> Result<(), Fault> {
+        Self::check_ellipsis(text)?;
+        if self.check_label(text)? {
+            self.begun.get_or_insert(line);
+        }
+        Ok(())
+    }
+
+    /// Titles may not hide a board. If they hide only some rows, the rest make no whole board.
     fn read_title(&mut self, text: &str, word: &str, line: u64) -> Result<Option<Note>, Fault> {
-        self.board.begun.get_or_insert(line);
-        let has_label = self.board.seen == 0 && self.check_order(text, false)?;
-        self.board.named |= if has_label && text.trim().len() < 32 { 0 } else { named_tiles(text) };
-        if self.board.seen != 0 || self.board.named.count_ones() >= 12 {
-            return Err(format!("{word:?} is no tile, but stands among a board's tiles"));
+        /// A board with three of its tiles mistyped still names this many. Dates and numberings name fewer.
+        const HIDDEN_BOARD_TILES: u32 = 12;
+        /// The shortest label, a space and 15 hex digits. Less hides no board, and need not be searched for one.
+        const LABEL_AND_BOARD_BYTES: usize = "Puzzle for bit 0 123456789abcdef".len();
+
+        let among_tiles = || format!("{word:?} is no tile, but stands among a board's tiles");
+        if self.board.seen != 0 {
+            return Err(among_tiles());
+        }
+        self.begun.get_or_insert(line);
+        Self::check_ellipsis(text)?;
+        let has_label = self.check_label(text)?;
+        if !has_label || text.trim().len() >= LABEL_AND_BOARD_BYTES {
+            self.named |= notation::named_tiles(text);
+        }
+        if self.named.count_ones() >= HIDDEN_BOARD_TILES {
+            return Err(among_tiles());
         }
         Ok((!has_label).then(|| format!("skipped as a title, since {word:?} is no tile")))
     }
 
-    /// An ellipsis, or a label of another bit, shows that boards are missing. Returns whether the line has a label.
-    fn check_order(&self, text: &str, is_row: bool) -> Result<bool, Fault> {
-        let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let is_label = |run: &[&str]| run.iter().zip(["puzzle", "for", "bit"]).all(|(a, b)| a.eq_ignore_ascii_case(b));
-        match words.split_at(words.windows(3).position(is_label).unwrap_or(words.len())) {
-            _ if !is_row && opens_with_an_ellipsis(text) => Err("boards were left out here".into()),
-            (_, []) => Ok(false),
-            ([.., prose], ["puzzle", ..]) if prose.len() > 1 && prose.chars().all(char::is_alphabetic) => Ok(false),
-            (_, [_, _, _, bit, ..]) if bit.parse() == Ok(self.bits.len()) => Ok(true),
-            (_, [_, _, _, bit, ..]) if words.len() > 4 && !bit.starts_with(char::is_numeric) => Ok(false),
-            _ => Err(format!("expected the label of bit {}", self.bits.len())),
+    fn read_cells(&mut self, text: &str, tiles: &[Tile], line: u64) -> Result<(), Fault> {
+        if notation::has_comment(text) {
+            self.check_label(text)?;
         }
-    }
-
-    fn read_tiles(&mut self, tiles: &[Tile], line: u64) -> Result<(), Fault> {
-        self.board.begun.get_or_insert(line);
-        tiles.iter().try_for_each(|&tile| self.board.push(if tile == 16 { BLANK } else { tile }))?;
+        self.begun.get_or_insert(line);
+        tiles.iter().try_for_each(|&tile| self.board.push(tile))?;
         if self.board.seen == !0 {
-            let bit = self.board.solvable() == self.options.as_stated;
-            if self.options.explain {
-                let Board { inversions, blank_row, .. } = self.board;
-                let verdict = if self.board.solvable() { "solvable" } else { "unsolvable" };
-                let working = format!("inversions {inversions}, blank in row {blank_row} from the top, {verdict}");
-                let _ = writeln!(io::stderr(), "board {}: {working}, bit {}", self.bits.len(), u8::from(bit));
-            }
-            self.bits.push(bit);
-            self.board = Board::default();
+            self.end_board();
         }
         Ok(())
     }
-}
 
-/// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_layout = |c: char| match c {
-        '0'..='9' => false, // The commonest cases come first, and the guard holds the compiler to that order.
-        _ if c == ' ' => true,
-        'a'..='z' => false,
-        '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
-        _ => c.is_whitespace() || DELIMITERS.contains(&c),
-    };
-    text.trim_matches(is_layout).split(is_layout).filter(|token| !token.is_empty()) // Trimming is for speed.
-}
+    fn read_count(&mut self, numbers: &[usize], line: u64) -> Result<(), Fault> {
+        /// Two boards need not write their blanks.
+        const TWO_BOARDS: usize = 2 * 15;
 
-/// A `#` with no word after it may be the blank. A comment may not swallow a lone CR.
-fn without_comment(text: &str) -> &str {
-    let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|run| run.chars().nth(1).is_some());
-    let opens_one = |at: &usize| text[at + 1..].split('#').take(1).any(has_word);
-    let comment = text.match_indices('#').map(|(at, _)| at).find(opens_one);
-    comment.filter(|&at| !text[at..].trim().contains('\r')).map_or(text, |at| text[..at].trim_end_matches('#'))
-}
-
-/// Two or three dots, or a horizontal, vertical or midline ellipsis, before any letter or digit. More make a rule.
-fn opens_with_an_ellipsis(text: &str) -> bool {
-    let opening = text.split(char::is_alphanumeric).next().unwrap_or_default();
-    let mut dots = tokens(opening).map(|token| token.trim_matches(|c: char| c != '.' && c.is_ascii()));
-    tokens(opening).eq(["."; 3]) || dots.any(|dots| matches!(dots, ".." | "..." | "\u{2026}" | "\u{22ee}" | "\u{22ef}"))
-}
-
-/// The blank of 15 numbers is the one mark, else empty cell, else open end, else a bullet. Gap i precedes number i.
-fn with_blank(numbers: &[Tile], text: &str) -> Result<Vec<Tile>, Fault> {
-    let (open, close, padded) = (['[', '(', '{'], [']', ')', '}'], format!(" {text} "));
-    let gaps = padded.split(|c: char| c.is_ascii_digit()).filter(|gap| !gap.is_empty());
-    let mut gaps: Vec<&str> = gaps.map(|gap| gap.trim_end_matches('+')).collect(); // That plus is a number's sign.
-    // What stands outside the brackets of a list is no cell.
-    if gaps[0].matches(open).count() > gaps[0].matches(close).count() && !gaps[1].contains(close) {
-        gaps[0] = gaps[0].rsplit(open).next().unwrap_or_default();
-        gaps[15] = gaps[15].split(close).next().unwrap_or_default();
+        match *numbers {
+            [count] | [count @ 4, 4] if self.is_at_the_top() && self.stated.is_none() => {
+                self.stated = Some((count, line));
+                Ok(())
+            }
+            _ => Err(match numbers.len() {
+                len if len < TWO_BOARDS => format!("a row has 4 tiles and a board 16, but this line has {len}"),
+                len => format!("this line has {len} numbers; put each board on a line of its own"),
+            }),
+        }
     }
-    let delimiter = DELIMITERS.iter().copied().find(|&c| gaps.iter().filter(|gap| gap.contains(c)).count() > 8);
-    let delimiters = |place: usize| delimiter.map_or(0, |c| gaps[place].matches(c).count());
-    let frame = if matches!(delimiter, Some(',' | ';' | '\t')) { 0 } else { delimiters(0).min(delimiters(15)) };
-    let has_bullet = matches!(text.split_whitespace().next(), Some("-" | "*" | "+" | ">" | "\u{2022}")); // A round one.
-    let marks = tokens(text).count() - 15 - usize::from(has_bullet);
-    let marked = (0..16).rfind(|&place| tokens(gaps[place]).next().is_some());
-    let empty_cells: Vec<usize> = (1..15).filter(|&place| delimiters(place) > 1).collect();
-    let open_ends: Vec<usize> = (0..16).step_by(15).filter(|&place| delimiters(place) > frame).collect();
-    // If something else parts the rows, 11 inner gaps have a delimiter. A twelfth belongs to an empty cell.
-    let is_hidden = (1..15).filter(|&place| delimiters(place) > 0).count() == 12;
-    let place = match (marks, marked, &empty_cells[..], &open_ends[..]) {
-        (1, Some(mark), _, _) if (1..15).contains(&mark) || delimiters(mark) > 0 => mark,
-        (1, Some(mark), [], []) => mark, // One that is no cell, like `//` before a board, must have no rival.
-        (0, _, &[cell], _) => cell,
-        (0, _, [], &[end]) if !is_hidden => end,
-        (0, Some(0), [], _) if !is_hidden && (delimiter == Some('\t') || delimiters(0) >= delimiters(15)) => 0,
-        (0, _, [], [_, _]) => return Err("the blank could be first or last; write it as 0".into()),
-        _ => return Err("15 tiles have no one place for the blank; write it as 0".into()),
-    };
-    Ok([&numbers[..place], &[BLANK], &numbers[place..]].concat())
+
+    fn check_ellipsis(text: &str) -> Result<(), Fault> {
+        if notation::opens_with_an_ellipsis(text) { Err("boards were left out here".into()) } else { Ok(()) }
+    }
+
+    /// Whether the line has a label. That of another bit shows that boards are missing.
+    fn check_label(&self, text: &str) -> Result<bool, Fault> {
+        match notation::label(text) {
+            None => Ok(false),
+            Some(bit) if bit.parse() == Ok(self.bits.len()) => Ok(true),
+            Some(_) => Err(format!("expected the label of bit {}", self.bits.len())),
+        }
+    }
+
+    fn end_board(&mut self) {
+        let board = std::mem::take(&mut self.board);
+        let bit = board.solvable() == self.options.as_stated;
+        if self.options.explain {
+            let Board { inversions, blank_row, .. } = board;
+            let verdict = if board.solvable() { "solvable" } else { "unsolvable" };
+            let working = format!("inversions {inversions}, blank in row {blank_row} from the top, {verdict}");
+            let _ = writeln!(io::stderr(), "board {}: {working}, bit {}", self.bits.len(), u8::from(bit));
+        }
+        self.bits.push(bit);
+        self.begun = None;
+        self.named = 0;
+    }
+
+    /// Judges what only the end of the input can show.
+    fn finish(self, note: fn(&str)) -> Result<Vec<bool>, Fault> {
+        let (boards, tiles) = (self.bits.len(), self.board.seen.count_ones());
+        match self.begun {
+            Some(line) if tiles == 0 => return Err(format!("line {line}: no board follows this label or title")),
+            Some(line) => return Err(format!("line {line}: the board is unfinished, with {tiles} of 16 tiles")),
+            None if boards == 0 => return Err("the input has no boards".into()),
+            None => {}
+        }
+        match self.stated {
+            Some((4, line)) if boards == 1 => note(&format!("line {line} is taken as the size")),
+            Some((n, line)) if n != boards => return Err(format!("line {line}: wrong count; boards found: {boards}")),
+            _ => {}
+        }
+        Ok(self.bits)
+    }
 }
 
-/// The tiles that a title names in decimal, or all of them if it has a board in hex digits.
-fn named_tiles(text: &str) -> TileSet {
-    let set = |tiles: &[u32]| tiles.iter().filter(|tile| (1..16).contains(*tile)).fold(0, |set, tile| set | 1 << tile);
-    let hex: Vec<u32> = text.chars().filter_map(|c| c.to_digit(16)).filter(|&tile| tile > 0).collect();
-    let parts = text.split(|c: char| !c.is_alphanumeric()).chain(tokens(text));
-    let decimal: Vec<u32> = parts.filter_map(|part| part.parse().ok()).map(|number: f64| number as u32).collect();
-    hex.windows(15).map(set).find(|&tiles| tiles == !1).unwrap_or_else(|| set(&decimal))
+/// What one line says, whatever lines came before it.
+mod notation {
+    use super::{BLANK, Fault, Tile, TileSet, blank};
+
+    /// What may part cells. The three codes are the light, heavy and double bars of box drawing.
+    pub const DELIMITERS: [char; 7] = [',', ';', '|', '\u{2502}', '\u{2503}', '\u{2551}', '\t'];
+
+    pub enum Line<'a> {
+        /// Dashes, box drawing or nothing.
+        Rule,
+        /// No numbers and no words: only marks, layout or a comment.
+        Remark,
+        /// A line with a word, and that word.
+        Title(&'a str),
+        /// A row or a whole board, with any blank in its place.
+        Cells(Vec<Tile>),
+        /// Too few or too many for that.
+        Numbers(Vec<usize>),
+    }
+
+    pub fn classify(line: &str) -> Result<Line<'_>, Fault> {
+        // Half of a drawing's lines are rules, and need no splitting. The range is that of box drawing.
+        if line.chars().all(|c| matches!(c, '+' | '-' | ' ' | '\r' | '\n' | '\u{2500}'..='\u{257f}')) {
+            return Ok(Line::Rule);
+        }
+        let text = without_comment(line);
+        let (mut numbers, mut marks) = (Vec::with_capacity(16), 0);
+        let is_in_a_row = |token| tokens(text).filter(|&other| other != token).count() >= 3;
+        for token in tokens(text) {
+            match token.parse() {
+                Ok(number) => numbers.push(number),
+                _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marks += 1,
+                _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(usize::MAX),
+                _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => numbers.push(BLANK),
+                _ => return Ok(Line::Title(token)),
+            }
+        }
+        match numbers.len() {
+            0 => Ok(Line::Remark),
+            3 | 4 | 15 | 16 => cells(text, numbers, marks).map(Line::Cells),
+            _ => Ok(Line::Numbers(numbers)),
+        }
+    }
+
+    /// The tiles of a row or board. One that is a number short has a blank that is drawn in some other way.
+    fn cells(text: &str, mut tiles: Vec<Tile>, marks: usize) -> Result<Vec<Tile>, Fault> {
+        tiles.iter_mut().filter(|tile| **tile == 16).for_each(|tile| *tile = BLANK);
+        match tiles.len() {
+            4 | 16 if marks > 0 => return Err("a mark stands beside a full row".into()),
+            4 | 16 => {}
+            _ if tiles.contains(&BLANK) => return Err("a tile is missing".into()),
+            3 => tiles.push(BLANK), // Its column does not matter.
+            _ => tiles.insert(blank::place(text, marks - usize::from(has_bullet(text)))?, BLANK),
+        }
+        Ok(tiles)
+    }
+
+    /// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
+    pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+        let is_layout = |c: char| match c {
+            '0'..='9' => false, // The commonest cases come first, and the guard holds the compiler to that order.
+            _ if c == ' ' => true,
+            'a'..='z' => false,
+            '|' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"' | '\u{feff}' => true, // The last is a BOM.
+            _ => c.is_whitespace() || DELIMITERS.contains(&c),
+        };
+        text.trim_matches(is_layout).split(is_layout).filter(|token| !token.is_empty()) // Trimming is for speed.
+    }
+
+    fn has_bullet(text: &str) -> bool {
+        matches!(text.split_whitespace().next(), Some("-" | "*" | "+" | ">" | "\u{2022}")) // The last is a round one.
+    }
+
+    pub fn has_comment(line: &str) -> bool {
+        without_comment(line).len() < line.len()
+    }
+
+    /// A `#` with no word after it may be the blank. A comment may not swallow a lone CR.
+    fn without_comment(line: &str) -> &str {
+        let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|run| run.chars().nth(1).is_some());
+        let opens_one = |at: &usize| line[at + 1..].split('#').take(1).any(has_word);
+        let comment = line.match_indices('#').map(|(at, _)| at).find(opens_one);
+        comment.filter(|&at| !line[at..].trim().contains('\r')).map_or(line, |at| line[..at].trim_end_matches('#'))
+    }
+
+    /// The N of `Puzzle for bit N`, as written, unless the line only speaks of such labels.
+    pub fn label(line: &str) -> Option<&str> {
+        let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let is_label = |run: &[&str]| run.iter().zip(["puzzle", "for", "bit"]).all(|(a, b)| a.eq_ignore_ascii_case(b));
+        match words.split_at(words.windows(3).position(is_label)?) {
+            ([.., prose], ["puzzle", ..]) if prose.len() > 1 && prose.chars().all(char::is_alphabetic) => None,
+            (_, [_, _, _, bit, ..]) if words.len() > 4 && !bit.starts_with(char::is_numeric) => None,
+            (_, [_, _, _, bit, ..]) => Some(bit),
+            _ => Some(""),
+        }
+    }
+
+    /// Two or three dots, or a horizontal, vertical or midline ellipsis, before any letter or digit. More make a rule.
+    pub fn opens_with_an_ellipsis(line: &str) -> bool {
+        let opening = line.split(char::is_alphanumeric).next().unwrap_or_default();
+        let mut dots = tokens(opening).map(|token| token.trim_matches(|c: char| c != '.' && c.is_ascii()));
+        tokens(opening).eq(["."; 3])
+            || dots.any(|dots| matches!(dots, ".." | "..." | "\u{2026}" | "\u{22ee}" | "\u{22ef}"))
+    }
+
+    /// The tiles that a title names in decimal, or all of them if it has a board in hex digits.
+    pub fn named_tiles(line: &str) -> TileSet {
+        let is_tile = |tile: &&u32| (1..16).contains(*tile);
+        let set = |tiles: &[u32]| tiles.iter().filter(is_tile).fold(0, |set, tile| set | 1 << tile);
+        let hex: Vec<u32> = line.chars().filter_map(|c| c.to_digit(16)).filter(|&tile| tile > 0).collect();
+        let parts = line.split(|c: char| !c.is_alphanumeric()).chain(tokens(line));
+        let decimal: Vec<u32> = parts.filter_map(|part| part.parse().ok()).map(|number: f64| number as u32).collect();
+        hex.windows(15).map(set).find(|&tiles| tiles == !1).unwrap_or_else(|| set(&decimal))
+    }
+}
+
+/// Where the blank stands in a line of 15 numbers. It is in one of the 16 gaps, and gap i precedes number i.
+mod blank {
+    use super::Fault;
+    use super::notation::{DELIMITERS, tokens};
+
+    const FIRST: usize = 0;
+    const LAST: usize = 15;
+
+    /// The first rule that finds anything decides. A bullet is not among the `marks`.
+    pub fn place(text: &str, marks: usize) -> Result<usize, Fault> {
+        let no_one_place = || Err("15 tiles have no one place for the blank; write it as 0".into());
+        let padded = format!(" {text} ");
+        let gaps = Gaps::new(&padded);
+        let (empty_cells, open_ends) = (gaps.empty_cells(), gaps.open_ends());
+
+        // 1. The one mark. If it is no cell, like `//` before a board, it must have no rival.
+        if marks > 0 {
+            let has_rival = !empty_cells.is_empty() || !open_ends.is_empty();
+            return match gaps.last_marked() {
+                Some(gap) if marks == 1 && (gaps.is_a_cell(gap) || !has_rival) => Ok(gap),
+                _ => no_one_place(),
+            };
+        }
+        // 2. The one empty inner cell.
+        if let [gap] = empty_cells[..] {
+            return Ok(gap);
+        }
+        if !empty_cells.is_empty() || gaps.hide_an_empty_cell() {
+            return no_one_place();
+        }
+        // 3. The one open end.
+        if let [gap] = open_ends[..] {
+            return Ok(gap);
+        }
+        // 4. The bullet, which is the only mark left.
+        if gaps.last_marked() == Some(FIRST) && !gaps.run_on_at_the_end() {
+            return Ok(FIRST);
+        }
+        if open_ends.is_empty() {
+            no_one_place()
+        } else {
+            Err("the blank could be first or last; write it as 0".into())
+        }
+    }
+
+    struct Gaps<'a> {
+        texts: Vec<&'a str>,
+        delimiter: Option<char>,
+    }
+
+    impl<'a> Gaps<'a> {
+        /// `padded` has a space at each end, so that no gap is empty.
+        fn new(padded: &'a str) -> Self {
+            /// A delimiter stands in most gaps. What parts only the rows stands in 3 to 5.
+            const HALF_THE_GAPS: usize = 16 / 2;
+
+            let texts = padded.split(|c: char| c.is_ascii_digit()).filter(|gap| !gap.is_empty());
+            let mut texts: Vec<&str> = texts.map(|gap| gap.trim_end_matches('+')).collect(); // That is a number's sign.
+            // What stands outside the brackets of a list is no cell.
+            let (open, close) = (['[', '(', '{'], [']', ')', '}']);
+            if texts[FIRST].matches(open).count() > texts[FIRST].matches(close).count() && !texts[1].contains(close) {
+                texts[FIRST] = texts[FIRST].rsplit(open).next().unwrap_or_default();
+                texts[LAST] = texts[LAST].split(close).next().unwrap_or_default();
+            }
+            let is_common = |&c: &char| texts.iter().filter(|gap| gap.contains(c)).count() > HALF_THE_GAPS;
+            let delimiter = DELIMITERS.iter().copied().find(is_common);
+            Self { texts, delimiter }
+        }
+
+        fn delimiters(&self, gap: usize) -> usize {
+            self.delimiter.map_or(0, |c| self.texts[gap].matches(c).count())
+        }
+
+        fn last_marked(&self) -> Option<usize> {
+            self.texts.iter().rposition(|gap| tokens(gap).next().is_some())
+        }
+
+        /// A mark at an end needs a delimiter to show that it is a cell.
+        fn is_a_cell(&self, gap: usize) -> bool {
+            (gap != FIRST && gap != LAST) || self.delimiters(gap) > 0
+        }
+
+        fn empty_cells(&self) -> Vec<usize> {
+            (FIRST + 1..LAST).filter(|&gap| self.delimiters(gap) > 1).collect()
+        }
+
+        /// If something else parts the rows, 11 inner gaps have a delimiter. A twelfth belongs to an empty cell.
+        fn hide_an_empty_cell(&self) -> bool {
+            const IN_FOUR_ROWS: usize = 3 + 3 + 3 + 2;
+            (FIRST + 1..LAST).filter(|&gap| self.delimiters(gap) > 0).count() == IN_FOUR_ROWS + 1
+        }
+
+        /// The ends that have a delimiter. Bars also frame a row, so only the end with more of them is open.
+        fn open_ends(&self) -> Vec<usize> {
+            let is_a_bar = !matches!(self.delimiter, Some(',' | ';' | '\t'));
+            let frame = if is_a_bar { self.delimiters(FIRST).min(self.delimiters(LAST)) } else { 0 };
+            [FIRST, LAST].iter().copied().filter(|&gap| self.delimiters(gap) > frame).collect()
+        }
+
+        /// Whether there are more cells after the numbers than before them. Tabs there may be mere white space.
+        fn run_on_at_the_end(&self) -> bool {
+            self.delimiter != Some('\t') && self.delimiters(LAST) > self.delimiters(FIRST)
+        }
+    }
 }
 
 /// The fast path, for the contest's exact layout. It leaves all else, faults included, to `Reader`.
@@ -387,17 +587,22 @@ impl<'a> Input<'a> {
         let fits = self.raw.len() <= MAX_LINE || text.ends_with('\n');
         let placed = |what: &str| format!("line {line}: {what}: {:?}", format!("{:.60}", text.trim()));
         let too_long = || format!("the line is longer than {MAX_LINE} bytes; put each board on a line of its own");
-        match if fits { read(text, line) } else { Err(too_long()) } {
-            // The way that a line was saved is the cause of any other fault in it.
-            _ if text.contains('\0') => return Err(placed("NUL byte; save as UTF-8, or as UTF-16 with a BOM")),
-            Ok(None) => {}
-            _ if text.trim().contains('\r') => return Err(placed("lines end in a lone CR; save with LF or CRLF")),
+        // A NUL outranks every other fault.
+        if text.contains('\0') {
+            return Err(placed("NUL byte; save as UTF-8, or as UTF-16 with a BOM"));
+        }
+        let outcome = if fits { read(text, line) } else { Err(too_long()) };
+        // A lone CR is the cause of any other fault or note in its line. In a line with none, it does no harm.
+        if outcome != Ok(None) && text.trim().contains('\r') {
+            return Err(placed("lines end in a lone CR; save with LF or CRLF"));
+        }
+        match outcome {
             Err(fault) => return Err(placed(&fault)),
-            Ok(Some(_)) if self.notes_left == 0 => {}
-            Ok(Some(note)) => {
+            Ok(Some(note)) if self.notes_left > 0 => {
                 self.notes_left -= 1;
                 (self.note)(&placed(&note));
             }
+            Ok(_) => {}
         }
         Ok(self.raw.len())
     }

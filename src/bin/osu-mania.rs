@@ -289,17 +289,22 @@ impl<'a> Input<'a> {
         let (text, line) = (String::from_utf8_lossy(&self.raw), self.line);
         let fits = self.raw.len() <= MAX_LINE || text.ends_with('\n');
         let placed = |what: &str| format!("line {line}: {what}: {:?}", format!("{:.60}", trim(&text)));
-        match if fits { read(&text, line) } else { Err(format!("the line is longer than {MAX_LINE} bytes")) } {
-            // The way that a line was saved is the cause of any other fault in it.
-            _ if text.contains('\0') => return Err(placed("NUL byte; save as UTF-8, or as UTF-16 with a BOM")),
-            Ok(None) => {}
-            _ if trim(&text).contains('\r') => return Err(placed("lines end in a lone CR; save with LF or CRLF")),
+        // A NUL outranks every other fault.
+        if text.contains('\0') {
+            return Err(placed("NUL byte; save as UTF-8, or as UTF-16 with a BOM"));
+        }
+        let outcome = if fits { read(&text, line) } else { Err(format!("the line is longer than {MAX_LINE} bytes")) };
+        // A lone CR is the cause of any other fault or note in its line. In a line with none, it does no harm.
+        if outcome != Ok(None) && trim(&text).contains('\r') {
+            return Err(placed("lines end in a lone CR; save with LF or CRLF"));
+        }
+        match outcome {
             Err(fault) => return Err(placed(&fault)),
-            Ok(Some(_)) if self.notes_left == 0 => {}
-            Ok(Some(note)) => {
+            Ok(Some(note)) if self.notes_left > 0 => {
                 self.notes_left -= 1;
                 (self.note)(&placed(note));
             }
+            Ok(_) => {}
         }
         Ok(self.raw.len())
     }
