@@ -221,9 +221,9 @@ const LABELS: [&str; 10] = [
     "\"Puzzle for bit @:\",,,",
 ];
 
-/// Six boards in a notation that shows their blanks, and whether each is solvable.
-fn listing(rng: &mut Rng) -> (Vec<String>, Vec<bool>) {
-    let (boards, expected) = puzzles::random(rng, 6);
+/// Boards in a notation that shows their blanks, and whether each is solvable.
+fn listing(rng: &mut Rng, len: usize) -> (Vec<String>, Vec<bool>) {
+    let (boards, expected) = puzzles::random(rng, len);
     let mut notations = std::iter::repeat_with(|| Notation::random(rng));
     let notation = notations.find(|notation| !boards.iter().any(|tiles| notation.may_lose_the_blank(tiles))).unwrap();
     (boards.iter().map(|tiles| notation.rows(tiles)).collect(), expected)
@@ -233,7 +233,7 @@ fn listing(rng: &mut Rng) -> (Vec<String>, Vec<bool>) {
 fn labels_in_any_decoration_show_a_board_that_is_missing_or_out_of_order() {
     for (seed, label) in (0..40).cartesian_product(LABELS) {
         let rng = &mut Rng::with_seed(seed);
-        let (boards, expected) = listing(rng);
+        let (boards, expected) = listing(rng, 6);
         let label = |bit: usize| label.replace('@', &bit.to_string());
         let above = |(bit, board): (usize, &String)| format!("{}\n{board}", label(bit));
         let beside =
@@ -254,26 +254,94 @@ fn labels_in_any_decoration_show_a_board_that_is_missing_or_out_of_order() {
     }
 }
 
+const ELLIPSES: [&str; 17] = [
+    " ...",
+    "...,",
+    "…",
+    "[...]",
+    "⋮",
+    "⋯",
+    ". . .",
+    ".. ..",
+    "| ... | ... |",
+    "|...|...|...|...|",
+    "<...>",
+    "# ...",
+    "//...",
+    "/*...*/",
+    "   ...: ",
+    "... 3 more",
+    "...     print(*board)",
+];
+
 #[test]
 fn an_ellipsis_is_refused_at_its_line_and_other_dots_are_passed_over() {
-    let ellipses =
-        [" ...", "...,", "…", "[...]", "⋮", "⋯", ". . .", ".. ..", "| ... | ... |", "<...>", "# ...", "... 3 more"];
     let others = ["..........", ". . . .", "+...+...+", "………", ".", "Solving...", "Board ...", "# tiles 1...15"];
+    let paths = ["==> ../boards/a.txt <==", "../", "..\\boards\\a.txt", "# ../a", "\"../../a\":", ".../a", "…/a"];
     for seed in 0..40 {
         let rng = &mut Rng::with_seed(seed);
-        let ((boards, expected), cut) = (listing(rng), rng.usize(..6));
+        let ((boards, expected), cut) = (listing(rng, 6), rng.usize(..6));
         let (before, after) = (boards[..cut].concat(), boards[cut + 1..].concat());
-        for ellipsis in ellipses {
+        for ellipsis in ELLIPSES {
             let fault = solvable(format!("{before}{ellipsis}\n{after}").as_bytes(), 50).expect_err(ellipsis);
             assert!(
                 fault.starts_with(&format!("line {}: boards were left out", before.lines().count() + 1)),
                 "{fault}"
             );
         }
-        for other in others {
+        for other in others.iter().chain(&paths) {
             let text = format!("{before}{other}\n{}{after}", boards[cut]);
             assert_eq!(solvable(text.as_bytes(), 50).as_ref(), Ok(&expected), "{text}");
         }
+    }
+}
+
+#[test]
+fn an_ellipsis_is_passed_over_only_among_128_boards_or_as_many_as_stated() {
+    for (seed, ellipsis) in (0..).zip(ELLIPSES.repeat(6)) {
+        let rng = &mut Rng::with_seed(seed);
+        let (len, count) = [(128, ""), (128, "128\n"), (4, "4\n"), (9, "9\n")][seed as usize % 4];
+        let (mut boards, expected) = listing(rng, len);
+        let at = rng.usize(..len);
+        let before = format!("{count}{}", boards[..at].concat());
+        // One with a word is a title, which a board must follow.
+        let last = if ellipsis.contains(char::is_alphabetic) { "..." } else { ellipsis };
+        let text = |boards: &[String]| format!("{before}{ellipsis}\n{}{last}\n", boards[at..].concat());
+        assert_eq!(solvable(text(&boards).as_bytes(), 500), Ok(expected), "{}", text(&boards));
+        boards.remove(at);
+        let fault = solvable(text(&boards).as_bytes(), 500).expect_err(ellipsis);
+        assert!(fault.starts_with(&format!("line {}: boards were left out", before.lines().count() + 1)), "{fault}");
+    }
+}
+
+#[test]
+fn a_first_line_that_counts_up_is_a_header_among_129_boards_and_noted_among_others() {
+    let rng = &mut Rng::with_seed(8);
+    for (first, delimiter) in [0, 1].into_iter().cartesian_product([",", "\t", " | "]) {
+        let header = format!("Boards\n{}\n", (first..first + 16).join(delimiter));
+        for len in [1, 5, 127, 128, 129, 130] {
+            let (boards, expected) = listing(rng, len - 1);
+            // Taken for a board, 0 to 15 is unsolvable and 1 to 16 is the goal.
+            let (text, answer) = (header.clone() + &boards.concat(), flag([first == 1].into_iter().chain(expected)));
+            let is_noted = |text: &str| {
+                stderr(&run("fifteen-puzzle --as-stated", text).success().stdout(answer.clone())).contains("header")
+            };
+            assert!(!is_noted(&format!("{len}\n{text}")));
+            if len == 129 {
+                refuses("fifteen-puzzle", text, "line 2: this line looks like a header");
+            } else {
+                assert_eq!(is_noted(&text), len != 128, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_other_board_is_taken_for_a_header() {
+    let (tiles, rest) = ((0..16).collect_vec(), GOAL.repeat(127));
+    let firsts = [GOAL.into(), grid(&tiles[..].try_into().unwrap()), line(&tiles, ",", "null"), line(&tiles, ",", "")];
+    for (first, second) in firsts.iter().cartesian_product([GOAL.into(), line(&tiles, ",", "0")]) {
+        assert_eq!(solvable(format!("{first}\n{second}\n{rest}").as_bytes(), 500).map(|bits| bits.len()), Ok(129));
     }
 }
 

@@ -100,6 +100,9 @@ struct Reader {
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
     stated: Option<(usize, u64)>,
+    /// The line of the first ellipsis, and that of a first board which may be a table's header.
+    ellipsis: Option<u64>,
+    header: Option<u64>,
     /// The unfinished board, the line of its first title or row, and the tiles that its titles name.
     board: Board,
     begun: Option<u64>,
@@ -126,7 +129,7 @@ impl Reader {
     }
 
     fn read_remark(&mut self, text: &str, line: u64) -> Result<(), Fault> {
-        Self::check_ellipsis(text)?;
+        self.mind_an_ellipsis(text, line);
         if self.check_label(text)? {
             self.begun.get_or_insert(line);
         }
@@ -145,7 +148,7 @@ impl Reader {
             return Err(among_tiles());
         }
         self.begun.get_or_insert(line);
-        Self::check_ellipsis(text)?;
+        self.mind_an_ellipsis(text, line);
         let has_label = self.check_label(text)?;
         if !has_label || text.trim().len() >= LABEL_AND_BOARD_BYTES {
             self.named |= notation::named_tiles(text);
@@ -159,6 +162,9 @@ impl Reader {
     fn read_cells(&mut self, text: &str, tiles: &[Tile], line: u64) -> Result<(), Fault> {
         if notation::has_comment(text) {
             self.check_label(text)?;
+        }
+        if self.is_at_the_top() && notation::counts_up(text) {
+            self.header = Some(line);
         }
         self.begun.get_or_insert(line);
         tiles.iter().try_for_each(|&tile| self.board.push(tile))?;
@@ -184,8 +190,10 @@ impl Reader {
         }
     }
 
-    fn check_ellipsis(text: &str) -> Result<(), Fault> {
-        if notation::opens_with_an_ellipsis(text) { Err("boards were left out here".into()) } else { Ok(()) }
+    fn mind_an_ellipsis(&mut self, text: &str, line: u64) {
+        if notation::opens_with_an_ellipsis(text) {
+            self.ellipsis.get_or_insert(line);
+        }
     }
 
     /// Whether the line has a label. That of another bit shows that boards are missing.
@@ -212,20 +220,40 @@ impl Reader {
     }
 
     /// Judges what only the end of the input can show.
-    fn finish(self, note: fn(&str)) -> Result<Vec<bool>, Fault> {
-        let (boards, tiles) = (self.bits.len(), self.board.seen.count_ones());
-        match self.begun {
-            Some(line) if tiles == 0 => return Err(format!("line {line}: no board follows this label or title")),
-            Some(line) => return Err(format!("line {line}: the board is unfinished, with {tiles} of 16 tiles")),
-            None if boards == 0 => return Err("the input has no boards".into()),
-            None => {}
+    fn finish(mut self, note: fn(&str)) -> Result<Vec<bool>, Fault> {
+        let boards = self.bits.len();
+        if let (Some((4, line)), 1, None) = (self.stated, boards, self.begun) {
+            note(&format!("line {line} is taken as the size"));
+            self.stated = None;
         }
-        match self.stated {
-            Some((4, line)) if boards == 1 => note(&format!("line {line} is taken as the size")),
-            Some((n, line)) if n != boards => return Err(format!("line {line}: wrong count; boards found: {boards}")),
-            _ => {}
+        // The right number of boards shows that none is missing, and that none is a header.
+        if boards != CONTEST_BOARDS && self.stated.map(|(count, _)| count) != Some(boards) {
+            self.check_doubts(note)?;
         }
-        Ok(self.bits)
+        let tiles = self.board.seen.count_ones();
+        match (self.begun, self.stated) {
+            (Some(line), _) if tiles == 0 => Err(format!("line {line}: no board follows this label or title")),
+            (Some(line), _) => Err(format!("line {line}: the board is unfinished, with {tiles} of 16 tiles")),
+            _ if boards == 0 => Err("the input has no boards".into()),
+            (_, Some((n, line))) if n != boards => Err(format!("line {line}: wrong count; boards found: {boards}")),
+            _ => Ok(self.bits),
+        }
+    }
+
+    /// A board too many or too few shifts every later bit.
+    fn check_doubts(&self, note: fn(&str)) -> Result<(), Fault> {
+        let boards = self.bits.len();
+        if let (Some(line), None) = (self.header, self.stated) {
+            let doubt = format!("line {line}: this line looks like a header");
+            if boards == CONTEST_BOARDS + 1 {
+                return Err(format!("{doubt}; delete it, or if it is a board, put the count {boards} above it"));
+            }
+            note(&format!("{doubt}, but is counted as a board"));
+        }
+        match self.ellipsis {
+            Some(line) => Err(format!("line {line}: boards were left out here; if none were, delete the dots")),
+            None => Ok(()),
+        }
     }
 }
 
@@ -257,12 +285,18 @@ mod notation {
         let text = without_comment(line);
         let (mut numbers, mut marks) = (Vec::with_capacity(16), 0);
         let is_in_a_row = |token| tokens(text).filter(|&other| other != token).count() >= 3;
+        // The words that `is_in_a_row` has passed. Asking again for each would be quadratic.
+        let mut blank_words = Vec::new();
         for token in tokens(text) {
             match token.parse() {
                 Ok(number) => numbers.push(number),
                 _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marks += 1,
                 _ if token.bytes().all(|byte| byte.is_ascii_digit()) => numbers.push(usize::MAX),
-                _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => numbers.push(BLANK),
+                _ if blank_words.contains(&token) => numbers.push(BLANK),
+                _ if matches!(token, "-1" | "null" | "None") && is_in_a_row(token) => {
+                    blank_words.push(token);
+                    numbers.push(BLANK);
+                }
                 _ => return Ok(Line::Title(token)),
             }
         }
@@ -275,13 +309,14 @@ mod notation {
 
     /// The tiles of a row or board. One that is a number short has a blank that is drawn in some other way.
     fn cells(text: &str, mut tiles: Vec<Tile>, marks: usize) -> Result<Vec<Tile>, Fault> {
+        let marks = marks - usize::from(marks > 0 && has_bullet(text)); // A bullet is no mark.
         tiles.iter_mut().filter(|tile| **tile == 16).for_each(|tile| *tile = BLANK);
         match tiles.len() {
             4 | 16 if marks > 0 => return Err("a mark stands beside a full row".into()),
             4 | 16 => {}
             _ if tiles.contains(&BLANK) => return Err("a tile is missing".into()),
             3 => tiles.push(BLANK), // Its column does not matter.
-            _ => tiles.insert(blank::place(text, marks - usize::from(has_bullet(text)))?, BLANK),
+            _ => tiles.insert(blank::place(text, marks)?, BLANK),
         }
         Ok(tiles)
     }
@@ -326,12 +361,24 @@ mod notation {
         }
     }
 
-    /// Two or three dots, or a horizontal, vertical or midline ellipsis, before any letter or digit. More make a rule.
+    /// Two or three dots, or a horizontal, vertical or midline ellipsis, before any letter or digit.
+    /// More dots make a rule, and dots before a slash a path.
     pub fn opens_with_an_ellipsis(line: &str) -> bool {
+        const ELLIPSES: [&str; 5] = ["..", "...", "\u{2026}", "\u{22ee}", "\u{22ef}"];
+        let is_decoration = |c: char| c != '.' && c.is_ascii();
+        let is_ellipsis = |mark: &str| {
+            let mut rests =
+                ELLIPSES.iter().filter_map(|dots| mark.trim_start_matches(is_decoration).strip_prefix(dots));
+            rests.any(|rest| rest.chars().all(is_decoration) && !rest.starts_with(['/', '\\']))
+        };
         let opening = line.split(char::is_alphanumeric).next().unwrap_or_default();
-        let mut dots = tokens(opening).map(|token| token.trim_matches(|c: char| c != '.' && c.is_ascii()));
-        tokens(opening).eq(["."; 3])
-            || dots.any(|dots| matches!(dots, ".." | "..." | "\u{2026}" | "\u{22ee}" | "\u{22ef}"))
+        tokens(opening).eq(["."; 3]) || tokens(opening).any(is_ellipsis)
+    }
+
+    /// Whether the line has 16 numbers in order, as a table has above its columns.
+    pub fn counts_up(line: &str) -> bool {
+        let numbers = || tokens(without_comment(line)).filter_map(|token| token.parse::<usize>().ok());
+        numbers().eq(0..16) || numbers().eq(1..=16)
     }
 
     /// The tiles that a title names in decimal, or all of them if it has a board in hex digits.

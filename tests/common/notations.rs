@@ -25,18 +25,17 @@ impl Notation {
         let [delimiter, other, end] = [(); 3].map(|()| rng.choice(DELIMITERS).unwrap());
         let frames = [("", ""), ("  ", ""), ("[", "]"), ("[", "],"), ("(", ")"), ("{", "};"), ("", end), (end, end)];
         let (open, close) = rng.choice(frames).unwrap();
-        let bullet = if tiles_a_line == 16 && rng.u8(..4) == 0 { "- " } else { "" };
-        let blanks = ["0", "16", "-1", "null", "None", "x", "_", "--", "...", ".", "'x'", "□", "\"\"", "", ""];
+        let bullet = if rng.u8(..4) == 0 { rng.choice(["- ", "> ", "  * ", "+ ", "• "]).unwrap() } else { "" };
+        let mut blanks = vec!["0", "16", "-1", "null", "None", "x", "_", "--", "...", ".", "'x'", "□"];
+        // Before a board with no brackets, a bullet may be taken for a blank that is not drawn.
+        if bullet.is_empty() || tiles_a_line == 4 || open == "[" {
+            blanks.extend(["\"\"", "", ""]);
+        }
         Self {
             tiles_a_line,
             delimiter,
             row_break: if rng.bool() { delimiter } else { other },
-            blank: match (bullet, open) {
-                ("", _) => rng.choice(blanks).unwrap(),
-                // A bullet is refused beside 16 numbers, and may be taken for a blank that is not drawn.
-                (_, "[") => rng.choice(["x", "_", "\"\"", ""]).unwrap(),
-                _ => rng.choice(["x", "_"]).unwrap(),
-            },
+            blank: rng.choice(blanks).unwrap(),
             frame: (format!("{bullet}{open}"), close.into()),
             cell_width: [0, 2][rng.usize(..2)],
             heading: rng
