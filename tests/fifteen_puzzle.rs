@@ -132,6 +132,20 @@ fn an_empty_cell_is_the_blank_wherever_it_stands() {
     }
 }
 
+/// The tests that compare both paths rest on this.
+#[test]
+fn the_fast_path_takes_the_contests_layout_unless_reads_are_short() {
+    let lines_read = |text: &str, longest_read: usize| {
+        let mut input = program::Input::open(pieces(text.as_bytes(), longest_read), |_| {}).unwrap();
+        let mut reader = program::Reader::default();
+        (0..).take_while(|_| reader.advance(&mut input).unwrap()).count()
+    };
+    let lf = format!("  \n{}", contest_layout(&puzzles::random(&mut Rng::with_seed(4), 128).0));
+    for text in [lf.replace('\n', "\r\n"), lf] {
+        assert_eq!([lines_read(&text, usize::MAX), lines_read(&text, 3)], [1, text.lines().count()]);
+    }
+}
+
 #[test]
 fn any_byte_anywhere_gives_one_result_on_both_paths() {
     let lf = contest_layout(&puzzles::random(&mut Rng::with_seed(4), 2).0);

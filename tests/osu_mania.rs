@@ -64,6 +64,20 @@ fn every_short_lane_agrees_with_the_walk() {
     }
 }
 
+/// The tests that compare both paths rest on this.
+#[test]
+fn the_fast_path_takes_all_but_two_rows_unless_reads_are_short() {
+    let lines_read = |text: &str, longest_read: usize| {
+        let mut input = program::Input::open(pieces(text.as_bytes(), longest_read), |_| ()).unwrap();
+        let mut chart = program::Chart::default();
+        (0..).take_while(|_| chart.advance(&mut input).unwrap()).count()
+    };
+    for (lanes, end) in (1..=18).cartesian_product(["\n", "\r\n"]) {
+        let text = beatmaps::random(&mut Rng::with_seed(3), 200, lanes).0.replace('\n', end);
+        assert_eq!([lines_read(&text, usize::MAX), lines_read(&text, 3)], [2, 200], "{lanes} lanes, {end:?}");
+    }
+}
+
 #[test]
 fn any_byte_anywhere_gives_one_result_on_both_paths() {
     let clean = beatmaps::random(&mut Rng::with_seed(3), 16, 4).0.replace('\n', "\r\n");

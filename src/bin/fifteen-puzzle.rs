@@ -82,11 +82,7 @@ pub fn read(source: impl Read, options: Options, note: fn(&str)) -> Result<Vec<b
     if options.explain {
         note("solvable means that slides reach 1 to 15 in order, with the blank last");
     }
-    while input.read_line(|text, line| reader.read_line(text, line))? > 0 {
-        if reader.begun.is_none() && !options.explain {
-            contest::skim(&mut input, &mut reader.bits, options.as_stated);
-        }
-    }
+    while reader.advance(&mut input)? {}
     if input.line == 1 {
         return Err("the input is empty".into());
     }
@@ -95,7 +91,7 @@ pub fn read(source: impl Read, options: Options, note: fn(&str)) -> Result<Vec<b
 
 /// What is remembered from one line to the next.
 #[derive(Default)]
-struct Reader {
+pub struct Reader {
     options: Options,
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
@@ -110,16 +106,30 @@ struct Reader {
 }
 
 impl Reader {
+    /// Reads a line, and then all that the fast path will take. Returns whether there was a line.
+    pub fn advance(&mut self, input: &mut Input) -> Result<bool, Fault> {
+        if input.read_line(|text, line| self.read_line(text, line))? == 0 {
+            return Ok(false);
+        }
+        if self.begun.is_none() && !self.options.explain {
+            contest::skim(input, &mut self.bits, self.options.as_stated);
+        }
+        Ok(true)
+    }
+
     fn read_line(&mut self, text: &str, line: u64) -> Result<Option<Note>, Fault> {
         match notation::classify(text)? {
             Line::Rule => {}
             Line::Remark => self.read_remark(text, line)?,
             Line::Title(word) => return self.read_title(text, word, line),
-            Line::Cells(tiles) => self.read_cells(text, &tiles, line)?,
-            Line::Numbers(_) if self.is_at_the_top() && notation::has_comment(text) => {
-                return self.read_title(text, "#", line);
+            Line::Cells { tiles, has_comment } => {
+                if has_comment {
+                    self.check_label(text)?;
+                }
+                self.read_tiles(text, &tiles, line)?;
             }
-            Line::Numbers(numbers) => self.read_count(&numbers, line)?,
+            Line::Numbers { has_comment: true, .. } if self.is_at_the_top() => return self.read_title(text, "#", line),
+            Line::Numbers { numbers, .. } => self.read_count(&numbers, line)?,
         }
         Ok(None)
     }
@@ -159,10 +169,7 @@ impl Reader {
         Ok((!has_label).then(|| format!("skipped as a title, since {word:?} is no tile")))
     }
 
-    fn read_cells(&mut self, text: &str, tiles: &[Tile], line: u64) -> Result<(), Fault> {
-        if notation::has_comment(text) {
-            self.check_label(text)?;
-        }
+    fn read_tiles(&mut self, text: &str, tiles: &[Tile], line: u64) -> Result<(), Fault> {
         if self.is_at_the_top() && notation::counts_up(text) {
             self.header = Some(line);
         }
@@ -272,9 +279,9 @@ mod notation {
         /// A line with a word, and that word.
         Title(&'a str),
         /// A row or a whole board, with any blank in its place.
-        Cells(Vec<Tile>),
+        Cells { tiles: Vec<Tile>, has_comment: bool },
         /// Too few or too many for that.
-        Numbers(Vec<usize>),
+        Numbers { numbers: Vec<usize>, has_comment: bool },
     }
 
     pub fn classify(line: &str) -> Result<Line<'_>, Fault> {
@@ -300,10 +307,11 @@ mod notation {
                 _ => return Ok(Line::Title(token)),
             }
         }
+        let has_comment = text.len() < line.len();
         match numbers.len() {
             0 => Ok(Line::Remark),
-            3 | 4 | 15 | 16 => cells(text, numbers, marks).map(Line::Cells),
-            _ => Ok(Line::Numbers(numbers)),
+            3 | 4 | 15 | 16 => Ok(Line::Cells { tiles: cells(text, numbers, marks)?, has_comment }),
+            _ => Ok(Line::Numbers { numbers, has_comment }),
         }
     }
 
@@ -335,10 +343,6 @@ mod notation {
 
     fn has_bullet(text: &str) -> bool {
         matches!(text.split_whitespace().next(), Some("-" | "*" | "+" | ">" | "\u{2022}")) // The last is a round one.
-    }
-
-    pub fn has_comment(line: &str) -> bool {
-        without_comment(line).len() < line.len()
     }
 
     /// A `#` with no word after it may be the blank. A comment may not swallow a lone CR.
@@ -607,7 +611,7 @@ The blank is 0, 16, -1, null, None, a mark such as x or _, or an empty cell.
 Exit status: 0 success, 1 bad input, 2 bad usage.";
 
 /// Text as people save it. Faults and notes get their line's number and text here.
-struct Input<'a> {
+pub struct Input<'a> {
     bytes: BufReader<Box<dyn Read + 'a>>,
     /// The last line read, and its number.
     raw: Vec<u8>,
@@ -617,7 +621,7 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
+    pub fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
         // Reads of 128 KiB measured slower on an AMD EPYC guest with glibc, though not on an Intel machine.
         let bytes = BufReader::with_capacity(120 << 10, as_utf8(source)?);
         Ok(Self { bytes, raw: Vec::new(), line: 0, note, notes_left: 5 })

@@ -91,15 +91,7 @@ fn wide_scan(text: &[u8], stride: usize) -> Option<u64> {
 pub fn read(source: impl Read, export: bool, note: fn(&str)) -> Result<Chart, Fault> {
     let mut input = Input::open(source, note)?;
     let mut chart = Chart { export, ..Chart::default() };
-    // The bytes that `skim` has declined. Offering them again after each line would be quadratic.
-    let mut declined: usize = 0;
-    while let len @ 1.. = input.read_line(|text, line| chart.read_line(trim(text), line))? {
-        declined = declined.saturating_sub(len);
-        if declined == 0 && chart.rows >= 2 && !export {
-            chart.skim(&mut input);
-            declined = input.bytes.buffer().len();
-        }
-    }
+    while chart.advance(&mut input)? {}
     match (chart.stated, chart.up.iter().position(|&cell| cell == b'#')) {
         (None, _) if chart.rows == 0 => Err("the input is empty: it has no row count and no rows".into()),
         (Some((rows, line)), _) if rows != chart.rows => {
@@ -124,9 +116,22 @@ pub struct Chart {
     /// An export keeps all the rows, from top to bottom.
     export: bool,
     cells: Vec<u8>,
+    /// The bytes that `skim` has declined. Offering them again after each line would be quadratic.
+    declined: usize,
 }
 
 impl Chart {
+    /// Reads a line, and then all that the fast path will take. Returns whether there was a line.
+    pub fn advance(&mut self, input: &mut Input) -> Result<bool, Fault> {
+        let len = input.read_line(|text, line| self.read_line(trim(text), line))?;
+        self.declined = self.declined.saturating_sub(len);
+        if self.declined == 0 && self.rows >= 2 && !self.export {
+            self.skim(input);
+            self.declined = input.bytes.buffer().len();
+        }
+        Ok(len > 0)
+    }
+
     /// Takes all the whole rows that `input` has buffered through `scan`, or takes none.
     fn skim(&mut self, input: &mut Input) -> Option<()> {
         let (text, lanes) = (input.bytes.buffer(), self.lanes);
@@ -264,7 +269,7 @@ A `-` is a tap. A hold is `-`, one or more `#`, then `-`, down one lane.
 Exit status: 0 success, 1 bad input, 2 bad usage.";
 
 /// Text as people save it. Faults and notes get their line's number and text here.
-struct Input<'a> {
+pub struct Input<'a> {
     bytes: BufReader<Box<dyn Read + 'a>>,
     /// The last line read, and its number.
     raw: Vec<u8>,
@@ -274,7 +279,7 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
+    pub fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
         // Reads of 128 KiB measured slower on an AMD EPYC guest with glibc, though not on an Intel machine.
         let bytes = BufReader::with_capacity(120 << 10, as_utf8(source)?);
         Ok(Self { bytes, raw: Vec::new(), line: 0, note, notes_left: 5 })
