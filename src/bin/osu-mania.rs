@@ -93,7 +93,8 @@ pub fn read(source: impl Read, export: bool, note: fn(&str)) -> Result<Chart, Fa
     let mut chart = Chart { export, ..Chart::default() };
     while chart.advance(&mut input)? {}
     match (chart.stated, chart.up.iter().position(|&cell| cell == b'#')) {
-        (None, _) if chart.rows == 0 => Err("the input is empty: it has no row count and no rows".into()),
+        _ if input.line == 1 => Err("the input is empty".into()),
+        (None, _) if chart.rows == 0 => Err("the input has no row count and no rows".into()),
         (Some((rows, line)), _) if rows != chart.rows => {
             Err(format!("line {line}: the row count is {rows}, but the chart has {}", chart.rows))
         }
