@@ -86,6 +86,19 @@ fn an_unfinished_prize_is_shown_at_the_timeout_and_no_prize_is_an_error() {
 }
 
 #[test]
+fn only_a_prize_that_the_timeout_ends_in_mid_line_is_called_cut_off() {
+    let cut_off = || contains("frog-maze: the prize was cut off in mid-line by a timeout after 500ms\n");
+    let end_with = |timeout, prize: &str| say(timeout, [&*format!("{OPENING}{WALK}{prize}")].into_iter()).success();
+    for prize in ["flag{ab", "dust\nWell done:\nflag{ab"] {
+        end_with("0.5", prize).stderr(cut_off().and(ends_with("\nflag{ab\n")));
+        run("frog-maze", format!("{OPENING}{WALK}{prize}")).success().stderr(contains("cut off").not());
+    }
+    for (timeout, prize) in [("0.5", "flag{x}"), ("0.5", "open sesame\n "), ("60", "flag{x}\nAgain? ")] {
+        end_with(timeout, prize).stderr(contains("cut off").not());
+    }
+}
+
+#[test]
 fn an_endless_prize_is_cut_off() {
     let won = format!("{OPENING}{WALK}flag{{x}}\n");
     say("1.5", [&*won].into_iter().chain(std::iter::repeat("."))).success().stderr(ends_with(".\nflag{x}\n"));
@@ -122,6 +135,41 @@ fn a_banner_is_shown_before_the_game_goes_on() {
     assert_eq!(&shown, b"Queued\n");
     // Had it waited for the timeout, that would be the cause.
     Assert::new(client.wait_with_output().unwrap()).code(1).stderr(ends_with("got the end of the stream\n"));
+}
+
+/// Sends `signals` to a client that waits for the opening, and then has `game` talk on a stream that stays open.
+fn signalled(signals: &str, game: &str) -> Assert {
+    let script = format!(
+        r#"mkfifo replies said; frog-maze --timeout 2 <replies 2>said & exec 3>replies 4<said
+        echo Queued >&3; read -r banner <&4; sleep 0.2; {signals}; printf %s "$0" >&3; kill -s CONT $!
+        cat <&4 >&2; wait $!"#
+    );
+    common::command("sh").current_dir(&common::scratch()).args(["-c", &script, game]).assert()
+}
+
+#[test]
+fn a_signal_does_not_lift_the_timeout() {
+    // Only a signal with a handler interrupts a wait. Rust's own for SIGBUS lets the first one pass.
+    signalled("kill -s BUS $!", "").code(1).stderr(ends_with("got a timeout after 2s\n"));
+}
+
+#[test]
+fn a_client_that_was_stopped_past_its_timeout_reads_what_has_come() {
+    let game = format!("{}{OPENING}{WALK}flag{{x}}\n", "    \n".repeat(2000));
+    signalled("kill -s STOP $!; sleep 2.5", &game).success().stderr(ends_with("\nflag{x}\n"));
+}
+
+#[test]
+fn the_flags_place_may_follow_any_prompt() {
+    let after = |prompt: &[u8], pair: &str| {
+        run("frog-maze", [prompt, format!("{}{WALK}flag{{x}}\n", OPENING.replace("0 1", pair)).as_bytes()].concat())
+    };
+    for prompt in [&b"Solution?"[..], b"Round 5 5 ", b"7\t", b"\xff>", b"1e", b"v2.", b"-+", &b"1 x".repeat(1300)] {
+        after(prompt, "0  1 \r").success().stderr(ends_with("\nflag{x}\n"));
+    }
+    for pair in ["-1 1", "2 1", "100000000000000000000000000 1"] {
+        after(b"Solution?", pair).code(1).stderr(contains("expected a flag on the board of size 2"));
+    }
 }
 
 #[test]

@@ -588,22 +588,37 @@ mod words {
         }
     }
 
-    /// Two numbers and nothing else. One that is too large for a cell stays too large for a board.
+    /// One that is too large for a cell stays too large for a board.
+    fn number(word: &str) -> Option<i32> {
+        Some(word.parse::<i64>().ok()?.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+    }
+
+    /// Two numbers and nothing else.
     pub fn pair(text: &[u8]) -> Option<Cell> {
-        let number = |word: &str| Some(word.parse::<i64>().ok()?.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
         let (row, column) = std::str::from_utf8(text).ok()?.split_ascii_whitespace().collect_tuple()?;
         Some(Cell { row: number(row)?, column: number(column)? })
     }
 
     /// Two numbers at the end of a line, as after a prompt that had no newline.
     pub fn trailing_pair(line: &[u8]) -> Option<Cell> {
-        (0..line.len()).find_map(|prompt| pair(&line[prompt..]))
+        let line = String::from_utf8_lossy(line);
+        let (column, word) = line.split_ascii_whitespace().rev().next_tuple()?;
+        let prompt = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let row = &word[prompt.strip_suffix(['+', '-']).unwrap_or(prompt).len()..];
+        // Any run of digits is a float, and the cast saturates.
+        Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
     /// The lines of `text` that are not empty, from the first that is no part of the open reply.
     pub fn after_reply(text: &[u8]) -> Vec<String> {
         let in_reply = |line: &&[u8]| matches!(classify(line), Line::Frog | Line::Nebula | Line::Noise);
         text.split(|&byte| byte == b'\n').skip_while(in_reply).map(printable).filter(|line| !line.is_empty()).collect()
+    }
+
+    /// Whether what follows the open reply stops inside a line that holds no whole `name{…}`.
+    pub fn ends_in_mid_line(text: &[u8]) -> bool {
+        let has_open_line = !text[text.trim_ascii_end().len()..].contains(&b'\n');
+        has_open_line && after_reply(text).last().is_some_and(|line| clutter(line).is_none())
     }
 
     /// How much other text a line has, if it holds a whole `name{…}`.
@@ -629,7 +644,7 @@ mod wire {
     use std::time::{Duration, Instant};
 
     pub struct Wire {
-        /// Reads fail once `timeout` has passed `since` the wait began, or after this long a `silence`.
+        /// Reads fail once `timeout` has passed `since` the wait began. This long a `silence` ends the stream.
         timeout: Duration,
         pub since: Instant,
         pub silence: Duration,
@@ -646,14 +661,14 @@ mod wire {
         /// Waits until a batch can be written.
         pub fn await_room(&self) -> io::Result<()> {
             #[cfg(unix)]
-            if !is_ready(PollFd::new(&io::stdout(), PollFlags::OUT), self.timeout) {
+            if !is_ready(PollFd::new(&io::stdout(), PollFlags::OUT), self.timeout)? {
                 return Err(self.timed_out());
             }
             Ok(())
         }
 
         fn timed_out(&self) -> io::Error {
-            io::Error::other(format!("a timeout after {:?}", self.timeout))
+            io::Error::new(io::ErrorKind::TimedOut, format!("a timeout after {:?}", self.timeout))
         }
     }
 
@@ -663,29 +678,39 @@ mod wire {
             // puts off for 40 ms unless told otherwise before each wait. A pipe refuses, harmlessly.
             #[cfg(target_os = "linux")]
             let _ = rustix::net::sockopt::set_tcp_quickack(io::stdin(), true);
-            let patience = self.timeout.saturating_sub(self.since.elapsed()).min(self.silence);
-            read_within(patience, buffer).ok_or_else(|| self.timed_out())?
+            // With no time left, as after Ctrl-Z, bytes that are ready are still read.
+            let time_left = self.timeout.saturating_sub(self.since.elapsed());
+            match read_within(time_left.min(self.silence), buffer)? {
+                Some(len) => Ok(len),
+                None if self.silence < time_left => Ok(0),
+                None => Err(self.timed_out()),
+            }
         }
     }
 
-    /// A poll that fails leaves the read or write to say why.
+    /// A signal neither ends the wait nor lengthens it.
     #[cfg(unix)]
-    fn is_ready(stream: PollFd, patience: Duration) -> bool {
-        poll(&mut [stream], patience.try_into().ok().as_ref()) != Ok(0)
+    fn is_ready(stream: PollFd, patience: Duration) -> io::Result<bool> {
+        /// About 25 days. macOS refuses to time a longer wait, so that has no limit.
+        const LONGEST: Duration = Duration::from_millis(i32::MAX as u64);
+        let (mut streams, began) = ([stream], Instant::now());
+        let time_left = || patience.saturating_sub(began.elapsed()).try_into().ok().filter(|_| patience <= LONGEST);
+        Ok(rustix::io::retry_on_intr(|| poll(&mut streams, time_left().as_ref()))? > 0)
     }
 
     /// Bypasses stdin's own buffer, where bytes would lie out of a poll's sight.
     #[cfg(unix)]
-    fn read_within(patience: Duration, buffer: &mut [u8]) -> Option<io::Result<usize>> {
-        is_ready(PollFd::new(&io::stdin(), PollFlags::IN), patience).then(|| Ok(rustix::io::read(io::stdin(), buffer)?))
+    fn read_within(patience: Duration, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        let is_ready = is_ready(PollFd::new(&io::stdin(), PollFlags::IN), patience)?;
+        Ok(is_ready.then(|| rustix::io::read(io::stdin(), buffer)).transpose()?)
     }
 
     /// Windows cannot poll a pipe, so a thread waits for stdin's buffer to fill.
     #[cfg(not(unix))]
-    fn read_within(patience: Duration, buffer: &mut [u8]) -> Option<io::Result<usize>> {
+    fn read_within(patience: Duration, buffer: &mut [u8]) -> io::Result<Option<usize>> {
         let (sender, filled) = std::sync::mpsc::channel();
         std::thread::spawn(move || sender.send(io::BufRead::fill_buf(&mut io::stdin().lock()).map(drop)));
-        Some(filled.recv_timeout(patience).ok()?.and_then(|()| io::stdin().read(buffer)))
+        filled.recv_timeout(patience).ok().map(|filled| filled.and_then(|()| io::stdin().read(buffer))).transpose()
     }
 }
 
@@ -694,7 +719,7 @@ mod protocol {
     use super::display::say;
     use super::grid::{Cell, Course, Warnings};
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clutter, pair, printable, trailing_pair};
+    use super::words::{Line, after_reply, classify, clutter, ends_in_mid_line, pair, printable, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, Read, Write};
@@ -818,7 +843,7 @@ mod protocol {
                     Line::Nebula => self.warnings.nebulae += 1,
                     Line::Noise => {}
                     Line::Death => {
-                        self.ending(|_| true).0.iter().for_each(|line| say(line));
+                        after_reply(&self.ending(|_| true).0).iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
                         return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, printable(&self.line))));
                     }
@@ -829,35 +854,40 @@ mod protocol {
 
         /// The lines that follow the reply to the winning move.
         pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
-            let (lines, cause) = self.ending(|text| {
+            let (text, cause) = self.ending(|text| {
                 let lines = after_reply(text);
                 (!lines.is_empty() && text.ends_with(b"\n")) || lines.iter().any(|line| clutter(line).is_some())
             });
+            if cause.kind() == io::ErrorKind::TimedOut && ends_in_mid_line(&text) {
+                say(&format!("frog-maze: the prize was cut off in mid-line by {cause}"));
+            }
+            let lines = after_reply(&text);
             match lines.first().map(|line| classify(line.as_bytes())) {
                 Some(Line::Other) => Ok(lines),
                 Some(Line::Death) => Err(Failure::Lost(format!("died at {} ({})", self.at, lines.join(" ")))),
                 Some(_) => Err(unexpected("the flag text", &quote(lines[0].as_bytes()))),
-                None => Err(unexpected("the flag text", &cause)),
+                None => Err(unexpected("the flag text", &cause.to_string())),
             }
         }
 
-        /// All that the game says after the open reply, and what ended it.
-        fn ending(&mut self, may_be_done: fn(&[u8]) -> bool) -> (Vec<String>, String) {
+        /// All that the game still says, and what ended it.
+        fn ending(&mut self, may_be_done: fn(&[u8]) -> bool) -> (Vec<u8>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len) = (vec![0; MAX_ENDING], 0);
             let cause = loop {
                 if len == MAX_ENDING {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
-                    break "none in those".into();
+                    break io::Error::other("none in those");
                 }
                 self.wire.get_mut().silence = if may_be_done(&text[..len]) { LINGER } else { Duration::MAX };
                 match self.wire.read(&mut text[len..]) {
-                    Ok(0) => break END.into(),
+                    Ok(0) => break io::Error::other(END),
                     Ok(more) => len += more,
-                    Err(error) => break error.to_string(),
+                    Err(error) => break error,
                 }
             };
-            (after_reply(&text[..len]), cause)
+            text.truncate(len);
+            (text, cause)
         }
 
         /// The next line's meaning, or what came in its place.
