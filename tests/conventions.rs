@@ -3,9 +3,9 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{bin_dir, refuses, run, stdout};
+use common::{bin_dir, process, refuses, run, scratch, stdout};
 use predicates::str::contains;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -35,13 +35,24 @@ fn a_long_file_with_lone_crs_is_not_called_a_long_line() {
 
 #[test]
 fn lines_may_be_4096_bytes_and_no_more() {
+    // In a file, unlike a pipe, reads end at known places: the first fills stdin's buffer, and the next the program's.
+    const ENDS_OF_READS: [usize; 2] = [8 << 10, (8 + 120) << 10];
+    let folder = scratch();
     for (program, line) in JUDGED {
-        run(program, format!("{line}{:4096}", line.trim_end())).success().stdout(stdout(&run(program, line.repeat(2))));
+        let from_a_file = |text: String| {
+            let path = folder.path().join("input");
+            fs::write(&path, text).unwrap();
+            Assert::new(process(program).stdin(File::open(path).unwrap()).output().unwrap())
+        };
+        let answer = stdout(&run(program, line.repeat(2)));
+        from_a_file(format!("{line}{:4096}", line.trim_end())).success().stdout(answer.clone());
         // The blank lines move the long one across the end of a read.
-        for blanks in [0, 1, 4095, 4096, 4097, 8191, 120_000] {
+        let across = ENDS_OF_READS.into_iter().flat_map(|end| [0, 1, 2048, 4095, 4096, 4097].map(|len| end - len));
+        for blanks in [0, 1, 2].into_iter().chain(across) {
             let padded = |len: usize| format!("{}{:len$}\n{line}", "\n".repeat(blanks), line.trim_end());
-            run(program, padded(4096)).success().stdout(stdout(&run(program, line.repeat(2))));
-            refuses(program, padded(4097), "longer than 4096 bytes");
+            from_a_file(padded(4096)).success().stdout(answer.clone());
+            let fault = format!("line {}: the line is longer than 4096 bytes", blanks + 1);
+            from_a_file(padded(4097)).code(1).stdout("").stderr(contains(fault));
         }
     }
 }
