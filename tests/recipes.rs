@@ -1,10 +1,12 @@
-//! The recipes of the manual and the README, run as written against servers on loopback.
+//! The recipes of the manual and the README, run as written. Their servers are on loopback.
 
 mod common;
 
 use assert_cmd::assert::Assert;
 use common::server::{Server, socat};
-use common::{bin_dir, command, has, scratch};
+use common::{bin_dir, command, has, puzzles, run, scratch, stdout};
+use fastrand::Rng;
+use itertools::Itertools;
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use std::path::Path;
@@ -12,6 +14,7 @@ use std::{fs, thread};
 use tempfile::TempDir;
 
 const MANUAL: &str = include_str!("../docs/recipes.md");
+const JUDGE_MANUAL: &str = include_str!("../docs/judge-programs.md");
 const README: &str = include_str!("../README.md");
 const FLAG: &str = "buckeye{there_and_back_again}";
 const WINS: &str = "--seed 1 --size 99";
@@ -75,9 +78,33 @@ fn wins(run: Assert, stdout: &str) {
 
 #[test]
 fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
-    let blocks = [MANUAL, README].into_iter().flat_map(|page| page.split("```sh\n").skip(1));
+    let blocks = [MANUAL, JUDGE_MANUAL, README].into_iter().flat_map(|page| page.split("```sh\n").skip(1));
     let lines: Vec<_> = blocks.flat_map(|block| block.lines().take_while(|&line| line != "```")).collect();
     assert!(lines.len() > 20 && !lines.iter().any(|line| line.contains('#')), "{lines:#?}");
+}
+
+#[test]
+fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
+    let boards = puzzles::random(&mut Rng::with_seed(1), 128).0;
+    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
+    let with_blank = |blank: &str| format!("{boards:#?}").replace(" 0,", &format!(" {blank},"));
+    let yaml = boards.iter().map(|tiles| format!("- - {}\n", tiles.iter().join("\n  - "))).join("");
+    let arrays = boards.iter().map(|tiles| format!("[{}]", tiles.chunks(4).map(|row| format!("{row:2?}")).join(",\n")));
+    let arrays = arrays.collect_vec();
+    let numpy = |arrays: &[String]| format!("array([{}])\n", arrays.join(",\n\n"));
+    let whole = [format!("{{\"boards\": {boards:?}}}"), yaml, numpy(&arrays)];
+    let shortened = numpy(&[&arrays[..3], &["...".into()], &arrays[125..]].concat());
+    with_each_shell(|shell| {
+        let convert = |text: &str| {
+            let folder = scratch();
+            fs::write(folder.path().join("boards.json"), text).unwrap();
+            command(shell).current_dir(&folder).args(["-c", recipe(JUDGE_MANUAL, "Other forms")]).assert()
+        };
+        for text in whole.iter().chain(&["null", "None", "-1"].map(with_blank)) {
+            convert(text).success().stdout(flag.clone()).stderr("");
+        }
+        convert(&shortened).code(1).stdout("");
+    });
 }
 
 #[test]
