@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{TIME_LIMIT, bin_dir, run};
+use common::{TIME_LIMIT, bin_dir, command, run, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use std::io::{self, Read, Write};
@@ -144,7 +144,8 @@ fn signalled(signals: &str, game: &str) -> Assert {
         echo Queued >&3; read -r banner <&4; sleep 0.2; {signals}; printf %s "$0" >&3; kill -s CONT $!
         cat <&4 >&2; wait $!"#
     );
-    common::command("sh").current_dir(&common::scratch()).args(["-c", &script, game]).assert()
+    let folder = scratch();
+    command("sh").current_dir(&folder).args(["-c", &script, game]).assert()
 }
 
 #[test]
