@@ -290,11 +290,26 @@ mod notation {
             return Ok(Line::Rule);
         }
         let text = without_comment(line);
+        let (numbers, marks) = match numbers_and_marks(text) {
+            Ok(found) => found,
+            Err(word) => return Ok(Line::Title(word)),
+        };
+        let has_comment = text.len() < line.len();
+        match numbers.len() {
+            0 => Ok(Line::Remark),
+            3 | 4 | 15 | 16 => Ok(Line::Cells { tiles: cells(text, numbers, marks)?, has_comment }),
+            _ => Ok(Line::Numbers { numbers, has_comment }),
+        }
+    }
+
+    /// The numbers in `text` and how many marks it has, or else its first word.
+    fn numbers_and_marks(text: &str) -> Result<(Vec<usize>, usize), &str> {
         let (mut numbers, mut marks) = (Vec::with_capacity(16), 0);
         let is_in_a_row = |token| tokens(text).filter(|&other| other != token).count() >= 3;
         // The words that `is_in_a_row` has passed. Asking again for each would be quadratic.
         let mut blank_words = Vec::new();
-        for token in tokens(text) {
+        // Unlike a `for` loop, this compiles into one loop with the splitting.
+        tokens(text).try_for_each(|token| {
             match token.parse() {
                 Ok(number) => numbers.push(number),
                 _ if token.chars().nth(1).is_none() || !token.contains(char::is_alphanumeric) => marks += 1,
@@ -304,15 +319,11 @@ mod notation {
                     blank_words.push(token);
                     numbers.push(BLANK);
                 }
-                _ => return Ok(Line::Title(token)),
+                _ => return Err(token),
             }
-        }
-        let has_comment = text.len() < line.len();
-        match numbers.len() {
-            0 => Ok(Line::Remark),
-            3 | 4 | 15 | 16 => Ok(Line::Cells { tiles: cells(text, numbers, marks)?, has_comment }),
-            _ => Ok(Line::Numbers { numbers, has_comment }),
-        }
+            Ok(())
+        })?;
+        Ok((numbers, marks))
     }
 
     /// The tiles of a row or board. One that is a number short has a blank that is drawn in some other way.
@@ -527,6 +538,7 @@ mod contest {
     };
 
     /// Takes whole boards off the front of what `input` has buffered.
+    #[inline(never)] // Inlined into the line loop, it measured 5% slower.
     pub(super) fn skim(input: &mut super::Input, bits: &mut Vec<bool>, as_stated: bool) {
         let mut text = input.bytes.buffer();
         while let Some((solvable, rest)) = board(text, bits.len(), b"\n").or_else(|| board(text, bits.len(), b"\r\n")) {
