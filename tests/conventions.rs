@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{bin_dir, process, refuses, run, scratch, stdout};
+use common::{bin_dir, command, refused, refuses, run, scratch, stdout};
 use predicates::str::contains;
 use std::fs::{self, File};
 use std::io::Write;
@@ -40,9 +40,8 @@ fn lines_may_be_4096_bytes_and_no_more() {
     let folder = scratch();
     for (program, line) in JUDGED {
         let from_a_file = |text: String| {
-            let path = folder.path().join("input");
-            fs::write(&path, text).unwrap();
-            Assert::new(process(program).stdin(File::open(path).unwrap()).output().unwrap())
+            fs::write(folder.path().join("input"), text).unwrap();
+            command("sh").current_dir(&folder).args(["-c", "exec $0 <input", program]).assert()
         };
         let answer = stdout(&run(program, line.repeat(2)));
         from_a_file(format!("{line}{:4096}", line.trim_end())).success().stdout(answer.clone());
@@ -52,7 +51,7 @@ fn lines_may_be_4096_bytes_and_no_more() {
             let padded = |len: usize| format!("{}{:len$}\n{line}", "\n".repeat(blanks), line.trim_end());
             from_a_file(padded(4096)).success().stdout(answer.clone());
             let fault = format!("line {}: the line is longer than 4096 bytes", blanks + 1);
-            from_a_file(padded(4097)).code(1).stdout("").stderr(contains(fault));
+            refused(from_a_file(padded(4097)), &fault);
         }
     }
 }

@@ -43,9 +43,13 @@ pub fn run(line: &str, input: impl AsRef<[u8]>) -> Assert {
     command(words.next().unwrap()).args(words).write_stdin(input.as_ref()).assert()
 }
 
-/// Bad input gives status 1, no answer, and after any notes one line that holds `cause`.
 pub fn refuses(line: &str, input: impl AsRef<[u8]>, cause: &str) {
-    let run = run(line, input).code(1).stdout("");
+    refused(run(line, input), cause);
+}
+
+/// Bad input gives status 1, no answer, and after any notes one line that holds `cause`.
+pub fn refused(run: Assert, cause: &str) {
+    let run = run.code(1).stdout("");
     let said = stderr(&run);
     let faults: Vec<_> = said.lines().skip_while(|line| line.contains(": note: ")).collect();
     assert!(matches!(faults[..], [fault] if fault.contains(cause)), "no {cause:?} in {said}");
