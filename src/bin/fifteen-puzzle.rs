@@ -364,7 +364,7 @@ mod notation {
         comment.filter(|&at| !line[at..].trim().contains('\r')).map_or(line, |at| line[..at].trim_end_matches('#'))
     }
 
-    /// The N of `Puzzle for bit N`, as written, unless the line only speaks of such labels.
+    /// The N of `Puzzle for bit N`, as written or else empty, unless the line only speaks of such labels.
     pub fn label(line: &str) -> Option<&str> {
         let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let is_label = |run: &[&str]| run.iter().zip(["puzzle", "for", "bit"]).all(|(a, b)| a.eq_ignore_ascii_case(b));
