@@ -66,9 +66,11 @@ fn a_prize_in_pieces_on_an_open_stream_is_a_win() {
 }
 
 #[test]
-fn a_prize_may_pause_for_over_a_second_until_it_could_be_whole() {
+fn a_prize_may_pause_for_over_a_second_until_it_holds_a_flag() {
     for (before, after, shown) in [
         ("dust\n", "own{flag}\n", "own{flag}"),
+        ("Well done!\n", "own{flag}\n", "Well done!\nown{flag}"),
+        ("Well done!\n\n", "open sesame\nown{flag}", "Well done!\nopen sesame\nown{flag}"),
         ("Here it is: ", "own{flag}\n", "Here it is: own{flag}"),
         ("Well done!\nown{fl", "ag}", "Well done!\nown{flag}"),
         ("{\"flag\": \"own{fl", "ag}\"}", "{\"flag\": \"own{flag}\"}"),
@@ -78,24 +80,37 @@ fn a_prize_may_pause_for_over_a_second_until_it_could_be_whole() {
     }
 }
 
-#[test]
-fn an_unfinished_prize_is_shown_at_the_timeout_and_no_prize_is_an_error() {
-    let end_with = |prize: &str| say("0.5", [&*format!("{OPENING}{WALK}{prize}")].into_iter());
-    end_with("open sesame").success().stderr(ends_with("here is all of it\nopen sesame\n"));
-    end_with("dust\n").code(1).stderr("frog-maze: expected the flag text, got a timeout after 500ms\n");
+/// Says `ending` after the last reply of a won game, and then nothing.
+fn end_with(timeout: &str, ending: &str) -> Assert {
+    say(timeout, [&*format!("{OPENING}{WALK}{ending}")].into_iter())
 }
 
 #[test]
-fn only_a_prize_that_the_timeout_ends_in_mid_line_is_called_cut_off() {
-    let cut_off = || contains("frog-maze: the prize was cut off in mid-line by a timeout after 500ms\n");
-    let end_with = |timeout, prize: &str| say(timeout, [&*format!("{OPENING}{WALK}{prize}")].into_iter()).success();
-    for prize in ["flag{ab", "dust\nWell done:\nflag{ab"] {
-        end_with("0.5", prize).stderr(cut_off().and(ends_with("\nflag{ab\n")));
-        run("frog-maze", format!("{OPENING}{WALK}{prize}")).success().stderr(contains("cut off").not());
+fn silence_ends_a_flag_a_death_and_a_position_with_no_need_of_the_timeout() {
+    end_with("1e9", "flag{x}\nAgain? ").success().stderr(ends_with("round trips\nAgain?\nflag{x}\n"));
+    end_with("1e9", "something happened: slurp\ntry again!\n").code(3).stderr(contains("died at [1 0]"));
+    end_with("1e9", "[0 0]\n").code(1).stderr("frog-maze: expected the flag text, got \"[0 0]\"\n");
+}
+
+#[test]
+fn no_prize_by_the_timeout_is_an_error() {
+    end_with("0.5", "dust\n").code(1).stderr("frog-maze: expected the flag text, got a timeout after 500ms\n");
+}
+
+#[test]
+fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
+    let cut_off = || contains("frog-maze: the prize may be cut off, as it was ended by a timeout after 1.2s\n");
+    for (prize, shown) in
+        [("flag{ab", "flag{ab"), ("dust\nWell done:\nflag{ab", "Well done:\nflag{ab"), ("open sesame\n", "open sesame")]
+    {
+        let shown = || ends_with(format!("frog-maze: nothing in the prize looks like a flag\n{shown}\n"));
+        end_with("1.2", prize).success().stderr(cut_off().and(shown()));
+        run("frog-maze", format!("{OPENING}{WALK}{prize}")).success().stderr(contains("cut off").not().and(shown()));
     }
-    for (timeout, prize) in [("0.5", "flag{x}"), ("0.5", "open sesame\n "), ("60", "flag{x}\nAgain? ")] {
-        end_with(timeout, prize).stderr(contains("cut off").not());
+    for prize in ["flag{x}", "flag{x}\n> "] {
+        end_with("0.9", prize).success().stderr(contains("cut off").not().and(ends_with("\nflag{x}\n")));
     }
+    end_with("0.5", "something happened: slurp").code(3).stderr(contains("cut off").not());
 }
 
 #[test]

@@ -216,6 +216,17 @@ fn a_local_command_is_played_and_retried() {
 }
 
 #[test]
+fn a_flag_that_comes_after_a_pause_is_captured_and_so_is_a_prize_with_no_braces() {
+    if has("socat") {
+        let unused = Server::socat("", LOSES);
+        for (after, last_line) in [("sleep 2; echo 'flag{late}'", "flag{late}\n"), ("true", "Well done!\n")] {
+            let play = format!(r#"make -s play GAME_CMD="frog-game {WINS} --flag 'Well done!'; {after}""#);
+            follow("sh", &play, &unused).success().stdout(last_line).stderr(contains("cut off").not());
+        }
+    }
+}
+
+#[test]
 fn a_wrapper_passes_a_gate() {
     if has("socat") && has("openssl") {
         let folder = scratch();

@@ -615,12 +615,6 @@ mod words {
         text.split(|&byte| byte == b'\n').skip_while(in_reply).map(printable).filter(|line| !line.is_empty()).collect()
     }
 
-    /// Whether what follows the open reply stops inside a line that holds no whole `name{…}`.
-    pub fn ends_in_mid_line(text: &[u8]) -> bool {
-        let has_open_line = !text[text.trim_ascii_end().len()..].contains(&b'\n');
-        has_open_line && after_reply(text).last().is_some_and(|line| clutter(line).is_none())
-    }
-
     /// How much other text a line has, if it holds a whole `name{…}`.
     pub fn clutter(line: &str) -> Option<usize> {
         let (line, in_name) = (line.trim(), |c: char| c.is_alphanumeric() || c == '_');
@@ -719,7 +713,7 @@ mod protocol {
     use super::display::say;
     use super::grid::{Cell, Course, Warnings};
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clutter, ends_in_mid_line, pair, printable, trailing_pair};
+    use super::words::{Line, after_reply, classify, clutter, pair, printable, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, Read, Write};
@@ -852,18 +846,22 @@ mod protocol {
             Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
         }
 
-        /// The lines that follow the reply to the winning move.
+        /// The lines that follow the reply to the winning move. Until they hold a flag, a pause is not their end.
         pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
+            let has_flag = |lines: &[String]| lines.iter().any(|line| clutter(line).is_some());
+            let first = |lines: &[String]| lines.first().map(|line| classify(line.as_bytes()));
             let (text, cause) = self.ending(|text| {
                 let lines = after_reply(text);
-                (!lines.is_empty() && text.ends_with(b"\n")) || lines.iter().any(|line| clutter(line).is_some())
+                has_flag(&lines) || matches!(first(&lines), Some(Line::Death | Line::Position(_)))
             });
-            if cause.kind() == io::ErrorKind::TimedOut && ends_in_mid_line(&text) {
-                say(&format!("frog-maze: the prize was cut off in mid-line by {cause}"));
-            }
             let lines = after_reply(&text);
-            match lines.first().map(|line| classify(line.as_bytes())) {
-                Some(Line::Other) => Ok(lines),
+            match first(&lines) {
+                Some(Line::Other) => {
+                    if cause.kind() == io::ErrorKind::TimedOut && !has_flag(&lines) {
+                        say(&format!("frog-maze: the prize may be cut off, as it was ended by {cause}"));
+                    }
+                    Ok(lines)
+                }
                 Some(Line::Death) => Err(Failure::Lost(format!("died at {} ({})", self.at, lines.join(" ")))),
                 Some(_) => Err(unexpected("the flag text", &quote(lines[0].as_bytes()))),
                 None => Err(unexpected("the flag text", &cause.to_string())),
@@ -871,7 +869,7 @@ mod protocol {
         }
 
         /// All that the game still says, and what ended it.
-        fn ending(&mut self, may_be_done: fn(&[u8]) -> bool) -> (Vec<u8>, io::Error) {
+        fn ending(&mut self, may_be_done: impl Fn(&[u8]) -> bool) -> (Vec<u8>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len) = (vec![0; MAX_ENDING], 0);
             let cause = loop {
@@ -930,7 +928,7 @@ mod display {
             let flag = lines.remove(i);
             lines.push(flag.trim().into());
         } else {
-            say("frog-maze: nothing in the prize looks like a flag; here is all of it");
+            say("frog-maze: nothing in the prize looks like a flag");
         }
         say(&lines.join("\n"));
     }
