@@ -6,9 +6,9 @@ mod program;
 use common::notations::Notation;
 use common::puzzles::{self, Tiles, contest_layout, grid};
 use common::text::{damage, forms, indented, pieces};
-use common::{refuses, run, stderr};
+use common::{refuses, run, stderr, stdout};
 use fastrand::Rng;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use predicates::str::contains;
 
 const GOAL: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n";
@@ -331,8 +331,9 @@ fn an_ellipsis_is_passed_over_only_among_128_boards_or_as_many_as_stated() {
 #[test]
 fn a_first_line_that_counts_up_is_a_header_among_129_boards_and_noted_among_others() {
     let rng = &mut Rng::with_seed(8);
-    for (first, delimiter) in [0, 1].into_iter().cartesian_product([",", "\t", " | "]) {
-        let header = format!("Boards\n{}\n", (first..first + 16).join(delimiter));
+    let styles = [(",", ""), ("\t", ""), (" | ", ""), (",", " # top 3 rows")];
+    for (first, (delimiter, comment)) in [0, 1].into_iter().cartesian_product(styles) {
+        let header = format!("Boards\n{}{comment}\n", (first..first + 16).join(delimiter));
         for len in [1, 5, 127, 128, 129, 130] {
             let (boards, expected) = listing(rng, len - 1);
             // Taken for a board, 0 to 15 is unsolvable and 1 to 16 is the goal.
@@ -344,7 +345,7 @@ fn a_first_line_that_counts_up_is_a_header_among_129_boards_and_noted_among_othe
             if len == 129 {
                 refuses("fifteen-puzzle", text, "line 2: this line looks like a header");
             } else {
-                assert_eq!(is_noted(&text), len != 128, "{text}");
+                assert!(is_noted(&text), "{text}");
             }
         }
     }
@@ -356,6 +357,51 @@ fn no_other_board_is_taken_for_a_header() {
     let firsts = [GOAL.into(), grid(&tiles[..].try_into().unwrap()), line(&tiles, ",", "null"), line(&tiles, ",", "")];
     for (first, second) in firsts.iter().cartesian_product([GOAL.into(), line(&tiles, ",", "0")]) {
         assert_eq!(solvable(format!("{first}\n{second}\n{rest}").as_bytes(), 500).map(|bits| bits.len()), Ok(129));
+        run("fifteen-puzzle", format!("{first}\n{rest}")).success().stderr("");
+    }
+}
+
+const BULLETS: [&str; 5] = ["> ", "- ", "  * ", "+ ", "•\t"];
+
+#[test]
+fn the_first_bullet_that_is_taken_as_the_blank_gets_one_note() {
+    let boards = puzzles::random(&mut Rng::with_seed(9), 128).0;
+    let blank_first = |tiles: &Tiles| [0].into_iter().chain(*tiles).unique().collect_vec();
+    let as_taken = boards.iter().map(|tiles| line(&blank_first(tiles), " ", "0")).join("\n");
+    let answer = stdout(&run("fifteen-puzzle", as_taken).success());
+    // A lone CR does no harm in a line that reads as a board.
+    for (bullet, separator) in BULLETS.into_iter().cartesian_product([" ", "\r"]) {
+        let mut lines = boards.iter().map(|tiles| format!("{bullet}{}\n", line(tiles, separator, "  "))).collect_vec();
+        lines[0] = format!("{bullet}{}\n", line(&blank_first(&boards[0]), separator, "0"));
+        for (count, line) in [("", 2), ("128\n", 3)] {
+            let note = "the bullet is taken as the blank; write the blank as 0 to avoid that";
+            run("fifteen-puzzle", count.to_owned() + &lines.concat())
+                .success()
+                .stdout(answer.clone())
+                .stderr(format!("fifteen-puzzle: note: line {line}: {note}\n"));
+        }
+    }
+}
+
+#[test]
+fn a_bullet_gets_no_note_where_the_blank_shows() {
+    let rng = &mut Rng::with_seed(10);
+    let expected = (0..128).map(|_| rng.bool()).collect_vec();
+    let boards = expected.iter().map(|&solvable| puzzles::with_blank_often_at_an_end(rng, solvable)).collect_vec();
+    let notations = [(16, " ", "0"), (16, " ", "x"), (16, ",", ""), (4, " ", "0"), (4, " ", "x"), (4, " ", "  ")];
+    for (bullet, (width, separator, blank)) in BULLETS.into_iter().chain([""]).cartesian_product(notations) {
+        let rows = boards.iter().flat_map(|tiles| tiles.chunks(width));
+        let text = rows.map(|row| format!("{bullet}{}\n", line(row, separator, blank))).join("");
+        run("fifteen-puzzle --as-stated", text).success().stdout(flag(expected.iter().copied())).stderr("");
+    }
+}
+
+#[test]
+fn a_board_of_three_by_three_is_told_the_size_wherever_its_blank_stands() {
+    for (place, blank, width) in iproduct!(0..9, ["0", "x", " "], [3, 9]) {
+        let mut tiles = (1..9).collect_vec();
+        tiles.insert(place, 0);
+        refuses("fifteen-puzzle", tiles.chunks(width).map(|row| line(row, " ", blank)).join("\n"), "4x4");
     }
 }
 

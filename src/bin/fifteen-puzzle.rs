@@ -57,10 +57,10 @@ struct Board {
 
 impl Board {
     fn push(&mut self, tile: Tile) -> Result<(), Fault> {
-        let row = self.blank_row;
+        let second_blank = |row| format!("a second blank, as row {row} was taken to hold one; a board is 4x4");
         match tile {
             16..=Tile::MAX => return Err("tiles run from 1 to 15, and the blank is 0 or 16".into()),
-            BLANK if self.seen & 1 != 0 => return Err(format!("a second blank, as row {row} was taken to hold one")),
+            BLANK if self.seen & 1 != 0 => return Err(second_blank(self.blank_row)),
             _ if self.seen >> tile & 1 != 0 => return Err(format!("tile {tile} is repeated")),
             BLANK => self.blank_row = self.seen.count_ones() / 4 + 1,
             _ => self.inversions += (self.seen >> tile).count_ones(),
@@ -96,9 +96,10 @@ pub struct Reader {
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
     stated: Option<(usize, u64)>,
-    /// The line of the first ellipsis, and that of a first board which may be a table's header.
+    /// The lines in doubt: the first ellipsis, a first board that may be a header, the first bullet taken as a blank.
     ellipsis: Option<u64>,
     header: Option<u64>,
+    bullet: Option<u64>,
     /// The unfinished board, the line of its first title or row, and the tiles that its titles name.
     board: Board,
     begun: Option<u64>,
@@ -122,9 +123,12 @@ impl Reader {
             Line::Rule => {}
             Line::Remark => self.read_remark(text, line)?,
             Line::Title(word) => return self.read_title(text, word, line),
-            Line::Cells { tiles, has_comment } => {
+            Line::Cells { tiles, bullet_is_blank, has_comment } => {
                 if has_comment {
                     self.check_label(text)?;
+                }
+                if bullet_is_blank {
+                    self.bullet.get_or_insert(line);
                 }
                 self.read_tiles(text, &tiles, line)?;
             }
@@ -191,7 +195,7 @@ impl Reader {
                 Ok(())
             }
             _ => Err(match numbers.len() {
-                len if len < TWO_BOARDS => format!("a row has 4 tiles and a board 16, but this line has {len}"),
+                len if len < TWO_BOARDS => format!("a row has 4 tiles and a 4x4 board 16, but this line has {len}"),
                 len => format!("this line has {len} numbers; put each board on a line of its own"),
             }),
         }
@@ -233,10 +237,7 @@ impl Reader {
             note(&format!("line {line} is taken as the size"));
             self.stated = None;
         }
-        // The right number of boards shows that none is missing, and that none is a header.
-        if boards != CONTEST_BOARDS && self.stated.map(|(count, _)| count) != Some(boards) {
-            self.check_doubts(note)?;
-        }
+        self.check_doubts(note)?;
         let tiles = self.board.seen.count_ones();
         match (self.begun, self.stated) {
             (Some(line), _) if tiles == 0 => Err(format!("line {line}: no board follows this label or title")),
@@ -247,9 +248,13 @@ impl Reader {
         }
     }
 
-    /// A board too many or too few shifts every later bit.
+    /// A misplaced blank may flip its bit, and a board too many or too few shifts every later one.
     fn check_doubts(&self, note: fn(&str)) -> Result<(), Fault> {
         let boards = self.bits.len();
+        // As a note on its own line, this would make an error of a lone CR there.
+        if let Some(line) = self.bullet {
+            note(&format!("line {line}: the bullet is taken as the blank; write the blank as 0 to avoid that"));
+        }
         if let (Some(line), None) = (self.header, self.stated) {
             let doubt = format!("line {line}: this line looks like a header");
             if boards == CONTEST_BOARDS + 1 {
@@ -257,7 +262,9 @@ impl Reader {
             }
             note(&format!("{doubt}, but is counted as a board"));
         }
-        match self.ellipsis {
+        // The expected total excuses the dots, though it may be met by chance.
+        let is_expected = boards == CONTEST_BOARDS || self.stated.map(|(count, _)| count) == Some(boards);
+        match self.ellipsis.filter(|_| !is_expected) {
             Some(line) => Err(format!("line {line}: boards were left out here; if none were, delete the dots")),
             None => Ok(()),
         }
@@ -279,7 +286,7 @@ mod notation {
         /// A line with a word, and that word.
         Title(&'a str),
         /// A row or a whole board, with any blank in its place.
-        Cells { tiles: Vec<Tile>, has_comment: bool },
+        Cells { tiles: Vec<Tile>, bullet_is_blank: bool, has_comment: bool },
         /// Too few or too many for that.
         Numbers { numbers: Vec<usize>, has_comment: bool },
     }
@@ -297,7 +304,7 @@ mod notation {
         let has_comment = text.len() < line.len();
         match numbers.len() {
             0 => Ok(Line::Remark),
-            3 | 4 | 15 | 16 => Ok(Line::Cells { tiles: cells(text, numbers, marks)?, has_comment }),
+            3 | 4 | 15 | 16 => cells(text, numbers, marks, has_comment),
             _ => Ok(Line::Numbers { numbers, has_comment }),
         }
     }
@@ -326,18 +333,25 @@ mod notation {
         Ok((numbers, marks))
     }
 
-    /// The tiles of a row or board. One that is a number short has a blank that is drawn in some other way.
-    fn cells(text: &str, mut tiles: Vec<Tile>, marks: usize) -> Result<Vec<Tile>, Fault> {
+    /// A row or board. One that is a number short has a blank that is drawn in some other way.
+    fn cells(text: &str, mut tiles: Vec<Tile>, marks: usize, has_comment: bool) -> Result<Line<'_>, Fault> {
         let marks = marks - usize::from(marks > 0 && has_bullet(text)); // A bullet is no mark.
         tiles.iter_mut().filter(|tile| **tile == 16).for_each(|tile| *tile = BLANK);
+        let mut bullet_is_blank = false;
         match tiles.len() {
             4 | 16 if marks > 0 => return Err("a mark stands beside a full row".into()),
             4 | 16 => {}
-            _ if tiles.contains(&BLANK) => return Err("a tile is missing".into()),
+            _ if tiles.contains(&BLANK) => return Err("a tile is missing; a board is 4x4".into()),
             3 => tiles.push(BLANK), // Its column does not matter.
-            _ => tiles.insert(blank::place(text, marks)?, BLANK),
+            _ => match blank::place(text, marks)? {
+                blank::Place::Gap(gap) => tiles.insert(gap, BLANK),
+                blank::Place::Bullet => {
+                    tiles.insert(0, BLANK);
+                    bullet_is_blank = true;
+                }
+            },
         }
-        Ok(tiles)
+        Ok(Line::Cells { tiles, bullet_is_blank, has_comment })
     }
 
     /// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
@@ -415,8 +429,14 @@ mod blank {
     const FIRST: usize = 0;
     const LAST: usize = 15;
 
+    pub enum Place {
+        Gap(usize),
+        /// The first gap, unless the bullet is only a bullet and the blank was drawn as spaces.
+        Bullet,
+    }
+
     /// The first rule that finds anything decides. A bullet is not among the `marks`.
-    pub fn place(text: &str, marks: usize) -> Result<usize, Fault> {
+    pub fn place(text: &str, marks: usize) -> Result<Place, Fault> {
         let no_one_place = || Err("15 tiles have no one place for the blank; write it as 0".into());
         let padded = format!(" {text} ");
         let gaps = Gaps::new(&padded);
@@ -426,24 +446,24 @@ mod blank {
         if marks > 0 {
             let has_rival = !empty_cells.is_empty() || !open_ends.is_empty();
             return match gaps.last_marked() {
-                Some(gap) if marks == 1 && (gaps.is_a_cell(gap) || !has_rival) => Ok(gap),
+                Some(gap) if marks == 1 && (gaps.is_a_cell(gap) || !has_rival) => Ok(Place::Gap(gap)),
                 _ => no_one_place(),
             };
         }
         // 2. The one empty inner cell.
         if let [gap] = empty_cells[..] {
-            return Ok(gap);
+            return Ok(Place::Gap(gap));
         }
         if !empty_cells.is_empty() || gaps.hide_an_empty_cell() {
             return no_one_place();
         }
         // 3. The one open end.
         if let [gap] = open_ends[..] {
-            return Ok(gap);
+            return Ok(Place::Gap(gap));
         }
         // 4. The bullet, which is the only mark left.
         if gaps.last_marked() == Some(FIRST) && !gaps.run_on_at_the_end() {
-            return Ok(FIRST);
+            return Ok(Place::Bullet);
         }
         if open_ends.is_empty() {
             no_one_place()
