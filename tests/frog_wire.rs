@@ -184,8 +184,9 @@ fn the_flags_place_may_follow_any_prompt() {
         after(prompt, "0  1 \r").success().stderr(ends_with("\nflag{x}\n"));
     }
     for pair in ["-1 1", "2 1", "100000000000000000000000000 1"] {
-        after(b"Solution?", pair).code(1).stderr(contains("expected a flag on the board of size 2"));
+        after(b"Round 1 1\nSolution?", pair).code(1).stderr(contains("expected a flag on the board of size 2"));
     }
+    after(b"Solution?", "0 1\nTicket 7 100000000000000000000000000").success().stderr(ends_with("\nflag{x}\n"));
 }
 
 #[test]

@@ -83,6 +83,31 @@ fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
     assert!(lines.len() > 20 && !lines.iter().any(|line| line.contains('#')), "{lines:#?}");
 }
 
+/// Runs the line of "Other forms" that reads `file`, on `text`.
+fn convert(shell: &str, file: &str, text: &str) -> Assert {
+    let section = JUDGE_MANUAL.split_once("## Other forms\n").unwrap().1;
+    let line = section.lines().filter(|line| line.contains(file)).exactly_one().ok().unwrap();
+    let folder = scratch();
+    fs::write(folder.path().join(file), text).unwrap();
+    command(shell).current_dir(&folder).args(["-c", line]).assert()
+}
+
+#[test]
+fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
+    let boards = puzzles::random(&mut Rng::with_seed(2), 128).0;
+    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
+    let indexed = boards.iter().enumerate().map(|(i, tiles)| format!("{i},{}\n", tiles.iter().join(","))).join("");
+    let labelled = boards.iter().enumerate().map(|(i, tiles)| format!("Board {i}: {tiles:?}\n")).join("");
+    for (file, text) in [("boards.csv", format!(",{}\n{indexed}", (0..16).join(","))), ("boards.txt", labelled)] {
+        run("fifteen-puzzle", &text).code(1).stdout("");
+        with_each_shell(|shell| {
+            for form in [&text, &text.replace('\n', "\r\n")] {
+                convert(shell, file, form).success().stdout(flag.clone()).stderr("");
+            }
+        });
+    }
+}
+
 #[test]
 fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
     let boards = puzzles::random(&mut Rng::with_seed(1), 128).0;
@@ -92,18 +117,13 @@ fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
     let arrays = boards.iter().map(|tiles| format!("[{}]", tiles.chunks(4).map(|row| format!("{row:2?}")).join(",\n")));
     let arrays = arrays.collect_vec();
     let numpy = |arrays: &[String]| format!("array([{}])\n", arrays.join(",\n\n"));
-    let whole = [format!("{{\"boards\": {boards:?}}}"), yaml, numpy(&arrays)];
+    let whole = [format!("{{\"boards\": {boards:?}}}"), format!("{boards:?}\n"), yaml, numpy(&arrays)];
     let shortened = numpy(&[&arrays[..3], &["...".into()], &arrays[125..]].concat());
     with_each_shell(|shell| {
-        let convert = |text: &str| {
-            let folder = scratch();
-            fs::write(folder.path().join("boards.json"), text).unwrap();
-            command(shell).current_dir(&folder).args(["-c", recipe(JUDGE_MANUAL, "Other forms")]).assert()
-        };
         for text in whole.iter().chain(&["null", "None", "-1"].map(with_blank)) {
-            convert(text).success().stdout(flag.clone()).stderr("");
+            convert(shell, "boards.json", text).success().stdout(flag.clone()).stderr("");
         }
-        convert(&shortened).code(1).stdout("");
+        convert(shell, "boards.json", &shortened).code(1).stdout("");
     });
 }
 

@@ -9,7 +9,7 @@
 //! exactly when that parity is the goal's. The goal is 1 to 15 in order, then the blank.
 //!
 //! A board holds each tile once, so it is its own checksum, and only the blank's row matters.
-//! The reader therefore looks at a line's numbers, and not at how they are drawn.
+//! The reader therefore goes by a line's numbers, and turns to the drawing to place a blank that is no number.
 //!
 //! `main` and `Board` are the solution. The rest of the file gets the tiles to them:
 //!
@@ -478,7 +478,8 @@ mod blank {
     }
 
     impl<'a> Gaps<'a> {
-        /// `padded` has a space at each end, so that no gap is empty.
+        /// There are always 16 gaps: the line has 15 numbers, each one run of digits, and no mark holds a digit.
+        /// `padded` has a space at each end, so that the outer gaps are not empty.
         fn new(padded: &'a str) -> Self {
             /// A delimiter stands in most gaps. What parts only the rows stands in 3 to 5.
             const HALF_THE_GAPS: usize = 16 / 2;
@@ -635,6 +636,7 @@ Usage: fifteen-puzzle [--as-stated] [--explain] < BOARDS
 
 A board is one line of 16 whole numbers or four lines of 4, parted by spaces, tabs or , ; | [ ].
 The blank is 0, 16, -1, null, None, a mark such as x or _, or an empty cell.
+For an index or a label on a board's line, JSON or YAML, see \"Other forms\" in docs/judge-programs.md.
 
   --as-stated  1 means solvable, as the statement says; the contest accepted the complement
   --explain    write the working to stderr, a line a board
@@ -654,7 +656,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
-        // Reads of 128 KiB measured slower on an AMD EPYC guest with glibc, though not on an Intel machine.
+        // Reads of 120 KiB measured faster than 128 on an AMD EPYC guest with glibc, though not on an Intel machine.
         let bytes = BufReader::with_capacity(120 << 10, as_utf8(source)?);
         Ok(Self { bytes, raw: Vec::new(), line: 0, note, notes_left: 5 })
     }

@@ -605,7 +605,8 @@ mod words {
         let (column, word) = line.split_ascii_whitespace().rev().next_tuple()?;
         let prompt = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let row = &word[prompt.strip_suffix(['+', '-']).unwrap_or(prompt).len()..];
-        // Any run of digits is a float, and the cast saturates.
+        // A prompt's last digits may join the row. Any run of them is a float, and the cast saturates, so the
+        // flag is refused. `number` would pass over the line, and an earlier one might be taken for the flag's.
         Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
@@ -682,7 +683,7 @@ mod wire {
         }
     }
 
-    /// A signal neither ends the wait nor lengthens it.
+    /// An interrupted wait goes on for the time left. On Linux a stop, as by Ctrl-Z, lengthens it.
     #[cfg(unix)]
     fn is_ready(stream: PollFd, patience: Duration) -> io::Result<bool> {
         /// About 25 days. macOS refuses to time a longer wait, so that has no limit.
