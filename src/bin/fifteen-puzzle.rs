@@ -251,7 +251,7 @@ impl Reader {
     /// A misplaced blank may flip its bit, and a board too many or too few shifts every later one.
     fn check_doubts(&self, note: fn(&str)) -> Result<(), Fault> {
         let boards = self.bits.len();
-        // As a note on its own line, this would make an error of a lone CR there.
+        // This waits for the end, since a note from `read_line` makes an error of a lone CR in that line.
         if let Some(line) = self.bullet {
             note(&format!("line {line}: the bullet is taken as the blank; write the blank as 0 to avoid that"));
         }

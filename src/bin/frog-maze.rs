@@ -605,8 +605,8 @@ mod words {
         let (column, word) = line.split_ascii_whitespace().rev().next_tuple()?;
         let prompt = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let row = &word[prompt.strip_suffix(['+', '-']).unwrap_or(prompt).len()..];
-        // A prompt's last digits may join the row. Any run of them is a float, and the cast saturates, so the
-        // flag is refused. `number` would pass over the line, and an earlier one might be taken for the flag's.
+        // A prompt's last digits may join the row. Any run of them is a float, and the cast saturates, so a huge
+        // row is refused. `number` would pass over the line, and an earlier one might be taken for the flag's.
         Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
