@@ -3,6 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
+use common::games::{OPENING, WALK};
 use common::{TIME_LIMIT, bin_dir, command, run, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
@@ -14,9 +15,6 @@ use std::process::{Command, Stdio};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-/// A board of size 2, up to the walk that wins it.
-const OPENING: &str = "0 1\n[1 0]\n[1 0]\n[1 0]\n";
-const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
 const MOMENT: Duration = Duration::from_millis(200);
 
 /// Runs the client on `replies` and `moves` while `game` talks. A client that outlives the time limit is killed.

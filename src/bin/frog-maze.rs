@@ -554,6 +554,7 @@ pub mod planning {
 /// What a line from the game means.
 mod words {
     use super::grid::Cell;
+    use anstream::adapter::strip_str;
     use itertools::Itertools;
 
     pub enum Line {
@@ -610,10 +611,15 @@ mod words {
         Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
-    /// The lines of `text` that are not empty, from the first that is no part of the open reply.
+    /// Whether a line could give the flag's cell or the start.
+    pub fn names_a_cell(line: &[u8]) -> bool {
+        trailing_pair(line).is_some() || matches!(classify(line), Line::Position(_))
+    }
+
+    /// The clean lines of `text` that are not empty, from the first that is no part of the open reply.
     pub fn after_reply(text: &[u8]) -> Vec<String> {
-        let in_reply = |line: &&[u8]| matches!(classify(line), Line::Frog | Line::Nebula | Line::Noise);
-        text.split(|&byte| byte == b'\n').skip_while(in_reply).map(printable).filter(|line| !line.is_empty()).collect()
+        let in_reply = |line: &String| matches!(classify(line.as_bytes()), Line::Frog | Line::Nebula | Line::Noise);
+        text.split(|&byte| byte == b'\n').map(clean).skip_while(in_reply).filter(|line| !line.is_empty()).collect()
     }
 
     /// How much other text a line has, if it holds a whole `name{…}`.
@@ -624,10 +630,12 @@ mod words {
         Some(line[..brace].trim_end_matches(in_name).len() + after.len())
     }
 
-    /// The game's text, with control characters escaped.
-    pub fn printable(line: &[u8]) -> String {
-        let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-        String::from_utf8_lossy(line.trim_ascii_end()).chars().map(escape).collect()
+    /// A line without its terminal codes. It takes one line, so that an unfinished code cannot swallow the next.
+    /// What the stripping leaves unseen, like a tab or a byte order mark, becomes a space if it parts two words.
+    pub fn clean(line: &[u8]) -> String {
+        let is_unseen = |c: char| c.is_control() || c == '\u{feff}';
+        let text = strip_str(&String::from_utf8_lossy(line)).to_string();
+        text.trim_start_matches(is_unseen).replace(is_unseen, " ").trim_ascii_end().into()
     }
 }
 
@@ -711,10 +719,10 @@ mod wire {
 
 /// The dialogue: walks go out, and warnings come back. Only a position line ends a reply.
 mod protocol {
-    use super::display::say;
+    use super::display::{banner, say};
     use super::grid::{Cell, Course, Warnings};
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clutter, pair, printable, trailing_pair};
+    use super::words::{Line, after_reply, classify, clean, clutter, names_a_cell, pair, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, Read, Write};
@@ -761,24 +769,30 @@ mod protocol {
         pub fn open(&mut self) -> Result<Course, Failure> {
             let refuse = |got: String| unexpected("the flag's ROW COL and the start position", &got);
             let (mut alone, mut prompted) = (None, Vec::new());
+            // Text is shown clean, so a refusal must quote the codes that may be its cause.
+            let mut hint = String::new();
             for _ in 0..MAX_IDLE_LINES {
-                if let Line::Position(start) = self.read_line().map_err(refuse)? {
+                if let Line::Position(start) = self.read_line().map_err(|got| refuse(got + &hint))? {
                     self.at = start;
-                    return self.course(&alone.unwrap_or(prompted));
+                    return self.course(&alone.unwrap_or(prompted), &hint);
                 } else if pair(&self.line).is_some() {
                     if let Some(no_flag_after_all) = alone.replace(self.line.clone()) {
-                        say(&printable(&no_flag_after_all));
+                        banner(&no_flag_after_all);
                     }
-                } else if !self.line.trim_ascii().is_empty() {
-                    say(&printable(&self.line));
-                    prompted = trailing_pair(&self.line).map_or(prompted, |_| self.line.clone());
+                } else {
+                    banner(&self.line);
+                    if trailing_pair(&self.line).is_some() {
+                        prompted = self.line.clone();
+                    } else if names_a_cell(clean(&self.line).as_bytes()) {
+                        hint = format!(" after {}", quote(&self.line));
+                    }
                 }
             }
-            Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
+            Err(refuse(format!("{MAX_IDLE_LINES} other lines{hint}")))
         }
 
-        fn course(&self, flag_line: &[u8]) -> Result<Course, Failure> {
-            let (start, refuse) = (self.at, |expected: &str| Err(unexpected(expected, &quote(&self.line))));
+        fn course(&self, flag_line: &[u8], hint: &str) -> Result<Course, Failure> {
+            let (start, refuse) = (self.at, |expected: &str| Err(unexpected(expected, &(quote(&self.line) + hint))));
             match trailing_pair(flag_line).map(|flag| Course { start, flag }) {
                 None => refuse("the flag's ROW COL before the start position"),
                 _ if start.row < 0 || start.column != 0 => refuse("a start in the bottom left corner"),
@@ -840,7 +854,7 @@ mod protocol {
                     Line::Death => {
                         after_reply(&self.ending(|_| true).0).iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
-                        return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, printable(&self.line))));
+                        return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, clean(&self.line))));
                     }
                 }
             }
@@ -902,8 +916,9 @@ mod protocol {
         }
     }
 
+    /// A line for an error. Its terminal codes are kept, escaped, since they may be the cause.
     fn quote(line: &[u8]) -> String {
-        format!("\"{}\"", printable(line))
+        format!("{:?}", String::from_utf8_lossy(line.trim_ascii_end()))
     }
 }
 
@@ -911,7 +926,7 @@ mod protocol {
 mod display {
     use super::grid::Cell;
     use super::knowledge::{Knowledge, Rule, Status};
-    use super::words::clutter;
+    use super::words::{clean, clutter};
     use itertools::Itertools;
     use std::io::{self, IsTerminal, Write};
 
@@ -921,6 +936,13 @@ mod display {
     pub fn say(text: &str) {
         let erase = if io::stderr().is_terminal() { ERASE_LINE } else { "" };
         let _ = io::stderr().write_all(format!("{erase}{text}\n").as_bytes());
+    }
+
+    pub fn banner(line: &[u8]) {
+        let text = clean(line);
+        if !text.is_empty() {
+            say(&text);
+        }
     }
 
     /// Shows every line, and last the one that has `name{…}` with the least text around it.

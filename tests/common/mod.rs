@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod beatmaps;
+pub mod games;
 pub mod notations;
 pub mod puzzles;
 pub mod server;
