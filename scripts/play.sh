@@ -39,7 +39,9 @@ for try in 1 2 3 4 5 6 7 8 9 10; do
     # A person at a terminal sees the flag on stderr already, and keeps the progress line.
     if [ -t 1 ] && [ -t 2 ]; then play; else play 2>&1 | tee "$work/said" >&2; fi
     read -r status <"$work/status"
-    if [ "$status" -eq 0 ] && [ -f "$work/said" ]; then tail -n 1 "$work/said"; fi
+    if [ "$status" -eq 0 ] && [ -f "$work/said" ]; then
+        tail -n 1 "$work/said" || quit 1 'play: cannot write the flag'
+    fi
     [ "$status" -eq 3 ] || exit "$status"
 done
 quit 3 'play: lost ten games in a row'

@@ -115,6 +115,15 @@ fn play_captures_the_flag_of_a_game_command_that_fails_later() {
 }
 
 #[test]
+fn play_fails_if_it_cannot_write_the_flag() {
+    if has("socat") {
+        let mut play = command("sh");
+        play.env("GAME_CMD", format!("frog-game {WINS}")).args(["-c", "scripts/play.sh >/dev/full"]);
+        play.assert().code(1).stderr(contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n")));
+    }
+}
+
+#[test]
 fn play_wins_against_serve_whatever_the_flag_holds() {
     if has("socat") {
         for (written, flag) in [
