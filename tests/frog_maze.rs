@@ -170,6 +170,8 @@ fn socat_joins_two_programs_and_gives_the_clients_status() {
         for game in ["--seed 1", "--seed 1 --size 300,pty"] {
             play(game).success().stderr(starts_with("frog-maze: won").and(ends_with(format!("\n{FLAG}\n"))));
         }
+        // A terminal ends its stream with an error, which cuts nothing off.
+        play("--seed 1 --size 30 --flag FLAG-abc,pty").success().stderr(contains("cut off").not());
         play("--seed 11 --size 12").code(3).stderr(contains("died"));
     }
 }

@@ -11,11 +11,12 @@ use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 const MOMENT: Duration = Duration::from_millis(200);
+const WAITING: &str = "frog-maze: waiting for a flag\n";
 
 /// Runs the client on `replies` and `moves` while `game` talks. A client that outlives the time limit is killed.
 fn play(timeout: &str, replies: impl Into<OwnedFd>, moves: impl Into<Stdio>, game: impl FnOnce() + Send) -> Assert {
@@ -73,8 +74,82 @@ fn a_prize_may_pause_for_over_a_second_until_it_holds_a_flag() {
         ("Well done!\nown{fl", "ag}", "Well done!\nown{flag}"),
         ("{\"flag\": \"own{fl", "ag}\"}", "{\"flag\": \"own{flag}\"}"),
     ] {
-        let pieces = [OPENING, WALK, before].into_iter().chain([""; 7]).chain([after]);
-        say("1e9", pieces).success().stderr(ends_with(format!("round trips\n{shown}\n")));
+        pause_between(before, after, shown);
+    }
+}
+
+/// Wins a game whose prize pauses for over a second, and expects the lines `shown` after the summary.
+fn pause_between(before: &str, after: &str, shown: &str) {
+    let pieces = [OPENING, WALK, before].into_iter().chain([""; 7]).chain([after]);
+    say("1e9", pieces).success().stderr(ends_with(format!("round trips\n{shown}\n")));
+}
+
+#[test]
+fn a_terminal_code_is_no_flag_that_ends_the_wait() {
+    pause_between("\x1b[32mWell done!\x1b[0m\n", "own{x}\n", "Well done!\nown{x}");
+    pause_between("\x07", "own{x}\n", "own{x}");
+    pause_between("\x1b[32mown{a", "b}", "own{ab}");
+    pause_between("\x1b]0;title{x}", "\x07own{x}\x1b[0m", "own{x}");
+}
+
+#[test]
+fn a_position_or_a_death_on_a_later_line_does_not_end_the_wait() {
+    for line in ["[1 0]", "something happened: you won"] {
+        pause_between(&format!("Home:\n{line}\n"), "own{x}\n", &format!("Home:\n{line}\nown{{x}}"));
+    }
+}
+
+/// Starts a client on `replies`, and returns it with its stderr.
+fn watch(replies: impl Into<Stdio>) -> (Child, ChildStderr) {
+    let mut client = Command::new(bin_dir().join("frog-maze"));
+    let mut client =
+        client.arg("--timeout=20").stdin(replies).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let said = client.stderr.take().unwrap();
+    (client, said)
+}
+
+/// Waits for the client's next words. Its timeout bounds the wait, and would bring other words.
+fn expect(said: &mut ChildStderr, words: &str) {
+    assert_eq!(io::read_to_string(said.take(words.len() as u64)).unwrap(), words);
+}
+
+#[test]
+fn each_pause_shows_what_is_new_and_only_the_first_says_why() {
+    let (mut ours, theirs) = UnixStream::pair().unwrap();
+    let (mut client, mut said) = watch(OwnedFd::from(theirs));
+    for (piece, shown) in [
+        (&*format!("{OPENING}{WALK}dust\n"), WAITING),
+        ("\x1b[32mWell done!\nFLAG-a", "Well done!\nFLAG-a\n"),
+        ("bc\x1b[0m\nBye\n", "FLAG-abc\nBye\n"),
+    ] {
+        ours.write_all(piece.as_bytes()).unwrap();
+        expect(&mut said, shown);
+    }
+    ours.write_all(b"\x07\n").unwrap();
+    sleep(12 * MOMENT);
+    ours.write_all(b"own{x}").unwrap();
+    assert_eq!(
+        io::read_to_string(said).unwrap(),
+        "frog-maze: won in 6 moves and 2 round trips\nWell done!\nFLAG-abc\nBye\nown{x}\n"
+    );
+    assert!(client.wait().unwrap().success());
+}
+
+#[test]
+fn a_reset_may_cut_off_a_prize_with_no_flag() {
+    for (prize, notes) in [("own{ab", 1), ("own{ab}", 0)] {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let theirs = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let mut ours = listener.accept().unwrap().0;
+        // Closing a socket with bytes unread resets the connection.
+        (&theirs).write_all(b"a").unwrap();
+        let game = move || {
+            ours.set_nodelay(true).unwrap();
+            ours.peek(&mut [0]).unwrap();
+            ours.write_all(format!("{OPENING}{WALK}{prize}").as_bytes()).unwrap();
+        };
+        let cut_off = contains("the prize may be cut off, as it was ended by Connection reset").count(notes);
+        play("1e9", theirs, Stdio::null(), game).success().stderr(cut_off.and(ends_with(format!("\n{prize}\n"))));
     }
 }
 
@@ -93,6 +168,7 @@ fn silence_ends_a_flag_a_death_and_a_position_with_no_need_of_the_timeout() {
 #[test]
 fn no_prize_by_the_timeout_is_an_error() {
     end_with("0.5", "dust\n").code(1).stderr("frog-maze: expected the flag text, got a timeout after 500ms\n");
+    end_with("3", "").code(1).stderr(format!("{WAITING}frog-maze: expected the flag text, got a timeout after 3s\n"));
 }
 
 #[test]
@@ -140,14 +216,12 @@ fn late_words_after_a_death_are_shown() {
 
 #[test]
 fn a_banner_is_shown_before_the_game_goes_on() {
-    let mut client = Command::new(bin_dir().join("frog-maze"));
-    let mut client = client.arg("--timeout=20").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut client, mut said) = watch(Stdio::piped());
     client.stdin.as_mut().unwrap().write_all(b"Queued\n").unwrap();
-    let mut shown = [0; 7];
-    client.stderr.as_mut().unwrap().read_exact(&mut shown).unwrap();
-    assert_eq!(&shown, b"Queued\n");
+    expect(&mut said, "Queued\n");
     // Had it waited for the timeout, that would be the cause.
-    Assert::new(client.wait_with_output().unwrap()).code(1).stderr(ends_with("got the end of the stream\n"));
+    assert_eq!(client.wait().unwrap().code(), Some(1));
+    assert!(io::read_to_string(said).unwrap().ends_with("got the end of the stream\n"));
 }
 
 /// Sends `signals` to a client that waits for the opening, and then has `game` talk on a stream that stays open.

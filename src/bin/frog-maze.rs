@@ -18,7 +18,8 @@
 //! It is trusted once enough hazards have fitted it, and dropped at its first contradiction.
 //!
 //! O(D) time and memory for a flag D steps away. `tests/frog_maze.rs` plays whole games,
-//! `tests/frog_wire.rs` awkward ones, and `tests/frog_deduction.rs` checks deductions against the true board.
+//! `tests/frog_wire.rs` awkward ones and `tests/frog_text.rs` coloured ones. `tests/frog_deduction.rs`
+//! checks deductions against the true board.
 
 use clap::Parser;
 use knowledge::Knowledge;
@@ -647,7 +648,7 @@ mod wire {
     use std::time::{Duration, Instant};
 
     pub struct Wire {
-        /// Reads fail once `timeout` has passed `since` the wait began. This long a `silence` ends the stream.
+        /// Reads fail once `timeout` has passed `since` the wait began. This long a `silence` gives `WouldBlock`.
         timeout: Duration,
         pub since: Instant,
         pub silence: Duration,
@@ -685,7 +686,7 @@ mod wire {
             let time_left = self.timeout.saturating_sub(self.since.elapsed());
             match read_within(time_left.min(self.silence), buffer)? {
                 Some(len) => Ok(len),
-                None if self.silence < time_left => Ok(0),
+                None if self.silence < time_left => Err(io::ErrorKind::WouldBlock.into()),
                 None => Err(self.timed_out()),
             }
         }
@@ -719,13 +720,13 @@ mod wire {
 
 /// The dialogue: walks go out, and warnings come back. Only a position line ends a reply.
 mod protocol {
-    use super::display::{banner, say};
+    use super::display::{banner, say, waiting};
     use super::grid::{Cell, Course, Warnings};
     use super::wire::Wire;
     use super::words::{Line, after_reply, classify, clean, clutter, names_a_cell, pair, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
-    use std::io::{self, BufRead, BufReader, Read, Write};
+    use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
     use std::time::{Duration, Instant};
 
     const MAX_SIZE: i32 = 100_000;
@@ -737,7 +738,9 @@ mod protocol {
     const MAX_IDLE_LINES: usize = 10 * MAX_BATCH;
     /// After the last reply, the game is heard for this many bytes, or until this long a silence if it may be done.
     const MAX_ENDING: usize = 65_536;
-    const LINGER: Duration = Duration::from_secs(1);
+    const PAUSE: Duration = Duration::from_secs(1);
+    /// The errors that may cut a prize short. Not all do: a terminal's stream always ends with one.
+    const ABRUPT: [ErrorKind; 3] = [ErrorKind::TimedOut, ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted];
     const END: &str = "the end of the stream";
 
     pub struct Connection {
@@ -852,7 +855,7 @@ mod protocol {
                     Line::Nebula => self.warnings.nebulae += 1,
                     Line::Noise => {}
                     Line::Death => {
-                        after_reply(&self.ending(|_| true).0).iter().for_each(|line| say(line));
+                        self.ending(|_| true).0.iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
                         return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, clean(&self.line))));
                     }
@@ -865,14 +868,18 @@ mod protocol {
         pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
             let has_flag = |lines: &[String]| lines.iter().any(|line| clutter(line).is_some());
             let first = |lines: &[String]| lines.first().map(|line| classify(line.as_bytes()));
-            let (text, cause) = self.ending(|text| {
-                let lines = after_reply(text);
-                has_flag(&lines) || matches!(first(&lines), Some(Line::Death | Line::Position(_)))
+            let mut shown = None;
+            let (lines, cause) = self.ending(|lines| {
+                let is_done = has_flag(&lines) || matches!(first(&lines), Some(Line::Death | Line::Position(_)));
+                if !is_done {
+                    waiting(&lines, shown.as_deref());
+                    shown = Some(lines);
+                }
+                is_done
             });
-            let lines = after_reply(&text);
             match first(&lines) {
                 Some(Line::Other) => {
-                    if cause.kind() == io::ErrorKind::TimedOut && !has_flag(&lines) {
+                    if ABRUPT.contains(&cause.kind()) && !has_flag(&lines) {
                         say(&format!("frog-maze: the prize may be cut off, as it was ended by {cause}"));
                     }
                     Ok(lines)
@@ -883,24 +890,26 @@ mod protocol {
             }
         }
 
-        /// All that the game still says, and what ended it.
-        fn ending(&mut self, may_be_done: impl Fn(&[u8]) -> bool) -> (Vec<u8>, io::Error) {
+        /// The lines that follow the open reply, and what ended them. Each pause asks once if the game `is_done`.
+        fn ending(&mut self, mut is_done: impl FnMut(Vec<String>) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
-            let (mut text, mut len) = (vec![0; MAX_ENDING], 0);
+            let (mut text, mut len, mut has_paused) = (vec![0; MAX_ENDING], 0, false);
             let cause = loop {
                 if len == MAX_ENDING {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
-                self.wire.get_mut().silence = if may_be_done(&text[..len]) { LINGER } else { Duration::MAX };
-                match self.wire.read(&mut text[len..]) {
+                self.wire.get_mut().silence = if has_paused { Duration::MAX } else { PAUSE };
+                let heard = self.wire.read(&mut text[len..]);
+                has_paused = heard.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+                match heard {
                     Ok(0) => break io::Error::other(END),
                     Ok(more) => len += more,
+                    Err(_) if has_paused && !is_done(after_reply(&text[..len])) => {}
                     Err(error) => break error,
                 }
             };
-            text.truncate(len);
-            (text, cause)
+            (after_reply(&text[..len]), cause)
         }
 
         /// The next line's meaning, or what came in its place.
@@ -943,6 +952,15 @@ mod display {
         if !text.is_empty() {
             say(&text);
         }
+    }
+
+    /// Shows the lines that are new or have grown since the last pause. The first pause also says why the client stays.
+    pub fn waiting(lines: &[String], shown: Option<&[String]>) {
+        if shown.is_none() {
+            say("frog-maze: waiting for a flag");
+        }
+        let unchanged = lines.iter().zip(shown.unwrap_or_default()).take_while(|(line, old)| line == old).count();
+        lines[unchanged..].iter().for_each(|line| say(line));
     }
 
     /// Shows every line, and last the one that has `name{…}` with the least text around it.
