@@ -4,7 +4,7 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::server::{Server, socat};
-use common::{bin_dir, command, has, puzzles, run, scratch, stdout};
+use common::{bin_dir, command, has, process, puzzles, run, scratch, stdout};
 use fastrand::Rng;
 use itertools::Itertools;
 use predicates::prelude::*;
@@ -80,7 +80,8 @@ fn wins(run: Assert, stdout: &str) {
 fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
     let blocks = [MANUAL, JUDGE_MANUAL, README].into_iter().flat_map(|page| page.split("```sh\n").skip(1));
     let lines: Vec<_> = blocks.flat_map(|block| block.lines().take_while(|&line| line != "```")).collect();
-    assert!(lines.len() > 20 && !lines.iter().any(|line| line.contains('#')), "{lines:#?}");
+    let mut words = lines.iter().flat_map(|line| line.split([' ', ';', '|', '&']));
+    assert!(lines.len() > 20 && !words.any(|word| word.starts_with('#')), "{lines:#?}");
 }
 
 /// Runs the line of "Other forms" that reads `file`, on `text`.
@@ -98,13 +99,24 @@ fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
     let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
     let indexed = boards.iter().enumerate().map(|(i, tiles)| format!("{i},{}\n", tiles.iter().join(","))).join("");
     let labelled = boards.iter().enumerate().map(|(i, tiles)| format!("Board {i}: {tiles:?}\n")).join("");
-    for (file, text) in [("boards.csv", format!(",{}\n{indexed}", (0..16).join(","))), ("boards.txt", labelled)] {
+    let commented = format!("# old Board 0: {:?}\n{}", boards[1], labelled.replace('\n', " # note: easy\n"));
+    let table = format!(",{}\n{indexed}", (0..16).join(","));
+    for (file, text) in [("boards.csv", table), ("boards.txt", labelled), ("boards.txt", commented)] {
         run("fifteen-puzzle", &text).code(1).stdout("");
         with_each_shell(|shell| {
             for form in [&text, &text.replace('\n', "\r\n")] {
                 convert(shell, file, form).success().stdout(flag.clone()).stderr("");
             }
         });
+    }
+}
+
+#[test]
+fn any_one_mark_beside_15_numbers_is_the_blank_with_no_note() {
+    let (spaced, listed) = ((1..16).join(" "), (1..16).join(","));
+    let flag = stdout(&run("fifteen-puzzle", format!("128\n{}", format!("0 {spaced}\n").repeat(128))).success());
+    for line in [format!("// {spaced}\n"), format!("– {spaced}\n"), format!("A,{listed},\n")] {
+        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag.clone()).stderr("");
     }
 }
 
@@ -247,6 +259,64 @@ fn a_flag_that_comes_after_a_pause_is_captured_and_so_is_a_prize_with_no_braces(
 }
 
 #[test]
+fn a_full_size_maze_is_won_from_a_server_that_colours_its_prize_and_pauses_in_it() {
+    if has("socat") {
+        let folder = scratch();
+        let script = r#"frog-game --seed 1 --flag "$(printf '\033[32mWell done!\033[0m\a')"
+            sleep 2; printf '\tHere is your flag: \033[92mown{a'; sleep 2; printf 'b}\033[0m\r\n\0\0\0'"#;
+        let server = scripted(folder.path(), script);
+        let line = "Here is your flag: own{ab}\n";
+        for (heading, captured) in [("Play a server once", String::new()), ("Capture the flag", format!("got {line}"))]
+        {
+            let said =
+                contains("waiting for a flag\nWell done!\n").and(ends_with(format!("trips\nWell done!\n{line}")));
+            follow("sh", recipe(MANUAL, heading), &server).success().stdout(captured).stderr(said);
+        }
+    }
+}
+
+#[test]
+fn the_bare_flag_is_cut_from_its_line() {
+    if has("socat") {
+        let folder = scratch();
+        let good = scripted(folder.path(), &format!("frog-game {WINS} --flag 'Here is your flag: my_ctf{{a b}}!'"));
+        let flagless = Server::socat("", &format!("{WINS} --flag Bye"));
+        with_each_shell(|shell| {
+            let bare = recipe(MANUAL, "Capture the bare flag");
+            follow(shell, bare, &good).success().stdout("got my_ctf{a b}\n");
+            follow(shell, bare, &flagless).code(1).stdout("");
+        });
+    }
+}
+
+#[test]
+fn a_game_that_prompts_is_refused_until_it_is_filtered() {
+    if has("socat") {
+        let folder = scratch();
+        // A prompt has no newline, so it lands before the reply to its move.
+        let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '3,$s/^\[/> [/'"));
+        follow("sh", recipe(MANUAL, "Play a server once"), &server).code(1).stderr(contains("got \"> [98  0]\""));
+        let filtered = recipe(MANUAL, "Play a game that prompts");
+        with_each_shell(|shell| {
+            follow(shell, filtered, &server).success().stdout(format!("{FLAG}\n"));
+        });
+    }
+}
+
+#[test]
+fn one_line_offers_the_game() {
+    if has("socat") {
+        let offer =
+            recipe(MANUAL, "Offer the game to others").replace("4000", "0").replace("socat", "exec socat -d -d");
+        with_each_shell(|shell| {
+            let server = Server::start(process(shell).args(["-f", "-c", &offer]));
+            // The boards are random, and ten losses in a row come once in two billion runs.
+            wins(follow(shell, recipe(MANUAL, "Capture the flag"), &server), &format!("got {FLAG}\n"));
+        });
+    }
+}
+
+#[test]
 fn a_wrapper_passes_a_gate() {
     if has("socat") && has("openssl") {
         let folder = scratch();
@@ -270,10 +340,11 @@ fn a_recorded_game_replays() {
     }
 }
 
-/// Follows a pwntools recipe against servers that `serve` makes from scripts: a slow one, a gate and a lost game.
+/// Follows a pwntools recipe against servers that `serve` makes from scripts: a slow one, a banner, a gate and a loss.
 fn hands_over(recipe: &str, serve: impl Fn(&str) -> Server) {
     let won = format!("0 {FLAG}\n");
     follow("python3", recipe, &serve(&format!("sleep 1; exec frog-game {WINS}"))).success().stdout(won.clone());
+    follow("python3", recipe, &serve(&format!("echo Welcome; exec frog-game {WINS}"))).success().stdout(won.clone());
     let answers = recipe.replace("# Answer any gate here", "game.sendlineafter(b'Token?', b'abc') #");
     let gate = format!("printf Token?; read token; [ $token = abc ] && exec frog-game {WINS}");
     follow("python3", &answers, &serve(&gate)).success().stdout(won);
