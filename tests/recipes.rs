@@ -294,7 +294,7 @@ fn a_game_that_prompts_is_refused_until_it_is_filtered() {
     if has("socat") {
         let folder = scratch();
         // A prompt has no newline, so it lands before the reply to its move.
-        let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '3,$s/^\[/> [/'"));
+        let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '1,2!s/^\[/> [/'"));
         follow("sh", recipe(MANUAL, "Play a server once"), &server).code(1).stderr(contains("got \"> [98  0]\""));
         let filtered = recipe(MANUAL, "Play a game that prompts");
         with_each_shell(|shell| {
