@@ -61,10 +61,19 @@ fn no_wrong_label_or_grid_of_junk_passes_the_fast_path() {
 }
 
 #[test]
+fn any_one_mark_beside_15_numbers_is_the_blank_with_no_note() {
+    let (spaced, listed) = ((1..16).join(" "), (1..16).join(","));
+    let flag = stdout(&run("fifteen-puzzle", format!("128\n{}", format!("0 {spaced}\n").repeat(128))).success());
+    for line in [format!("// {spaced}\n"), format!("– {spaced}\n"), format!("A,{listed},\n")] {
+        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag.clone()).stderr("");
+    }
+}
+
+#[test]
 fn an_error_after_many_clean_boards_names_its_line() {
     let text = contest_layout(&puzzles::random(&mut Rng::with_seed(5), 2000).0) + "1 2\n";
     for form in [text.replace('\n', "\r\n"), text] {
-        refuses("fifteen-puzzle", form, "line 22001: a row has 4 tiles");
+        refuses("fifteen-puzzle", form, "line 22001: a line needs 4 tiles");
     }
 }
 

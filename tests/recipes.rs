@@ -112,15 +112,6 @@ fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
 }
 
 #[test]
-fn any_one_mark_beside_15_numbers_is_the_blank_with_no_note() {
-    let (spaced, listed) = ((1..16).join(" "), (1..16).join(","));
-    let flag = stdout(&run("fifteen-puzzle", format!("128\n{}", format!("0 {spaced}\n").repeat(128))).success());
-    for line in [format!("// {spaced}\n"), format!("– {spaced}\n"), format!("A,{listed},\n")] {
-        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag.clone()).stderr("");
-    }
-}
-
-#[test]
 fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
     let boards = puzzles::random(&mut Rng::with_seed(1), 128).0;
     let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());

@@ -195,7 +195,7 @@ impl Reader {
                 Ok(())
             }
             _ => Err(match numbers.len() {
-                len if len < TWO_BOARDS => format!("a row has 4 tiles and a 4x4 board 16, but this line has {len}"),
+                len if len < TWO_BOARDS => format!("a line needs 4 tiles for a row or 16 for a 4x4 board, not {len}"),
                 len => format!("this line has {len} numbers; put each board on a line of its own"),
             }),
         }
@@ -285,7 +285,7 @@ mod notation {
         Remark,
         /// A line with a word, and that word.
         Title(&'a str),
-        /// A row or a whole board, with any blank in its place.
+        /// A row or a whole board, with any blank in its place. Searching it again for a comment would be slower.
         Cells { tiles: Vec<Tile>, bullet_is_blank: bool, has_comment: bool },
         /// Too few or too many for that.
         Numbers { numbers: Vec<usize>, has_comment: bool },
@@ -656,7 +656,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
-        // Reads of 120 KiB measured faster than 128 on an AMD EPYC guest with glibc, though not on an Intel machine.
+        // On some machines, reads of 120 KiB are faster than reads of 128.
         let bytes = BufReader::with_capacity(120 << 10, as_utf8(source)?);
         Ok(Self { bytes, raw: Vec::new(), line: 0, note, notes_left: 5 })
     }

@@ -281,7 +281,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn open(source: impl Read + 'a, note: fn(&str)) -> Result<Self, Fault> {
-        // Reads of 120 KiB measured faster than 128 on an AMD EPYC guest with glibc, though not on an Intel machine.
+        // On some machines, reads of 120 KiB are faster than reads of 128.
         let bytes = BufReader::with_capacity(120 << 10, as_utf8(source)?);
         Ok(Self { bytes, raw: Vec::new(), line: 0, note, notes_left: 5 })
     }
