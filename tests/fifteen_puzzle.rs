@@ -63,9 +63,9 @@ fn no_wrong_label_or_grid_of_junk_passes_the_fast_path() {
 #[test]
 fn any_one_mark_beside_15_numbers_is_the_blank_with_no_note() {
     let (spaced, listed) = ((1..16).join(" "), (1..16).join(","));
-    let flag = stdout(&run("fifteen-puzzle", format!("128\n{}", format!("0 {spaced}\n").repeat(128))).success());
+    // With the blank first these boards are unsolvable. With it last they would be the goal.
     for line in [format!("// {spaced}\n"), format!("– {spaced}\n"), format!("A,{listed},\n")] {
-        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag.clone()).stderr("");
+        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag([true; 128].into_iter())).stderr("");
     }
 }
 

@@ -899,6 +899,7 @@ mod protocol {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
+                // A silence is timed only once, since on Windows each wait that runs out leaves a thread behind.
                 self.wire.get_mut().silence = if has_paused { Duration::MAX } else { PAUSE };
                 let heard = self.wire.read(&mut text[len..]);
                 has_paused = heard.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
