@@ -12,6 +12,7 @@ use itertools::{Itertools, iproduct};
 use predicates::str::contains;
 
 const GOAL: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n";
+const GUESS: &str = "a bullet or odd mark is taken as the blank; write the blank as 0 to be sure";
 
 /// For sweeps too large to start a process each. Reads of a few bytes leave everything to the line reader.
 fn solvable(text: &[u8], longest_read: usize) -> Result<Vec<bool>, String> {
@@ -61,11 +62,58 @@ fn no_wrong_label_or_grid_of_junk_passes_the_fast_path() {
 }
 
 #[test]
-fn any_one_mark_beside_15_numbers_is_the_blank_with_no_note() {
+fn a_mark_at_an_end_is_the_blank_with_a_note_unless_it_is_a_usual_one() {
     let (spaced, listed) = ((1..16).join(" "), (1..16).join(","));
-    // With the blank first these boards are unsolvable. With it last they would be the goal.
-    for line in [format!("// {spaced}\n"), format!("– {spaced}\n"), format!("A,{listed},\n")] {
-        run("fifteen-puzzle", line.repeat(128)).success().stdout(flag([true; 128].into_iter())).stderr("");
+    let note = format!("fifteen-puzzle: note: line 1: {GUESS}\n");
+    let usual = ["x", "X", "_", "--", "**", ".", "?", "#", "'x'"].map(|mark| (mark, ""));
+    let odd = ["//", "–", "A", "✓", "_/"].map(|mark| (mark, note.as_str()));
+    for (mark, note) in usual.into_iter().chain(odd) {
+        // With the blank last this board is the goal, and with it first it is unsolvable.
+        let first = [format!("{mark} {spaced}\n"), format!("{mark},{listed},\n")].map(|line| (line, true));
+        let last = [format!("{spaced} {mark}\n"), format!("{listed},{mark}\n")].map(|line| (line, false));
+        for (line, bit) in first.into_iter().chain(last) {
+            let answer = flag([bit; 128].into_iter());
+            run("fifteen-puzzle", line.repeat(128)).success().stdout(answer).stderr(note.to_owned());
+        }
+        let between = format!("1,2,3,4,{mark},{}\n", (5..16).join(","));
+        run("fifteen-puzzle", between.repeat(128)).success().stdout(flag([false; 128].into_iter())).stderr("");
+    }
+}
+
+/// Ways to write a board on one line: its frame, what parts its cells, and what parts its rows.
+const LISTS: [(&str, &str, &str); 8] = [
+    ("", ",", ","),
+    ("", ";", ";"),
+    ("", "\t", "\t"),
+    ("|", " | ", " | "),
+    ("|", "|", "| |"),
+    ("", ",", ",,"),
+    ("", ",", ";"),
+    ("", ",", " "),
+];
+
+fn rows(tiles: &[u8], (_, comma, row_break): (&str, &str, &str), blank: &str) -> String {
+    tiles.chunks(4).map(|row| line(row, comma, blank)).join(row_break)
+}
+
+#[test]
+fn a_mark_at_an_end_beside_an_empty_cell_is_refused() {
+    for (list @ (frame, comma, _), mark, gap) in iproduct!(LISTS, ["A", "x", "✓"], 1..15) {
+        let mut tiles = (1..16).collect_vec();
+        tiles.insert(gap, 0);
+        let cells = rows(&tiles, list, "");
+        for text in [format!("{frame}{mark}{comma}{cells}{frame}"), format!("{frame}{cells}{comma}{mark}{frame}")] {
+            assert!(solvable(text.as_bytes(), 500).is_err_and(|fault| fault.contains("no one place")), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_break_between_rows_is_no_rival_to_a_mark_at_an_end() {
+    let (first, last) = ((0..16).collect_vec(), (1..16).chain([0]).collect_vec());
+    for (list @ (frame, ..), (tiles, is_solvable)) in iproduct!(LISTS, [(&first, false), (&last, true)]) {
+        let text = format!("{frame}{}{frame}", rows(tiles, list, "x"));
+        assert_eq!(solvable(text.as_bytes(), 500), Ok(vec![is_solvable]), "{text}");
     }
 }
 
@@ -265,7 +313,8 @@ fn labels_in_any_decoration_show_a_board_that_is_missing_or_out_of_order() {
         let mut boards = if seed % 4 == 0 { numbered.map(beside).collect_vec() } else { numbered.map(above).collect() };
         let text = boards.concat();
         let as_stated = program::Options { as_stated: true, explain: false };
-        assert_eq!(program::read(text.as_bytes(), as_stated, |note| panic!("{note}")), Ok(expected), "{text}");
+        let is_of_no_label = |note: &str| assert!(note.ends_with(GUESS), "{note}");
+        assert_eq!(program::read(text.as_bytes(), as_stated, is_of_no_label), Ok(expected), "{text}");
         let bit = rng.usize(..5);
         if rng.bool() {
             boards.swap(bit, bit + 1)
@@ -383,11 +432,10 @@ fn the_first_bullet_that_is_taken_as_the_blank_gets_one_note() {
         let mut lines = boards.iter().map(|tiles| format!("{bullet}{}\n", line(tiles, separator, "  "))).collect_vec();
         lines[0] = format!("{bullet}{}\n", line(&blank_first(&boards[0]), separator, "0"));
         for (count, line) in [("", 2), ("128\n", 3)] {
-            let note = "the bullet is taken as the blank; write the blank as 0 to avoid that";
             run("fifteen-puzzle", count.to_owned() + &lines.concat())
                 .success()
                 .stdout(answer.clone())
-                .stderr(format!("fifteen-puzzle: note: line {line}: {note}\n"));
+                .stderr(format!("fifteen-puzzle: note: line {line}: {GUESS}\n"));
         }
     }
 }

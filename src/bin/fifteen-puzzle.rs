@@ -96,10 +96,10 @@ pub struct Reader {
     bits: Vec<bool>,
     /// The number of boards that the input states, and its line.
     stated: Option<(usize, u64)>,
-    /// The lines in doubt: the first ellipsis, a first board that may be a header, the first bullet taken as a blank.
+    /// The lines in doubt: the first ellipsis, a first board that may be a header, the first guess at a blank.
     ellipsis: Option<u64>,
     header: Option<u64>,
-    bullet: Option<u64>,
+    guess: Option<u64>,
     /// The unfinished board, the line of its first title or row, and the tiles that its titles name.
     board: Board,
     begun: Option<u64>,
@@ -123,12 +123,12 @@ impl Reader {
             Line::Rule => {}
             Line::Remark => self.read_remark(text, line)?,
             Line::Title(word) => return self.read_title(text, word, line),
-            Line::Cells { tiles, bullet_is_blank, has_comment } => {
+            Line::Cells { tiles, blank_is_a_guess, has_comment } => {
                 if has_comment {
                     self.check_label(text)?;
                 }
-                if bullet_is_blank {
-                    self.bullet.get_or_insert(line);
+                if blank_is_a_guess {
+                    self.guess.get_or_insert(line);
                 }
                 self.read_tiles(text, &tiles, line)?;
             }
@@ -252,8 +252,8 @@ impl Reader {
     fn check_doubts(&self, note: fn(&str)) -> Result<(), Fault> {
         let boards = self.bits.len();
         // This waits for the end, since a note from `read_line` makes an error of a lone CR in that line.
-        if let Some(line) = self.bullet {
-            note(&format!("line {line}: the bullet is taken as the blank; write the blank as 0 to avoid that"));
+        if let Some(line) = self.guess {
+            note(&format!("line {line}: a bullet or odd mark is taken as the blank; write the blank as 0 to be sure"));
         }
         if let (Some(line), None) = (self.header, self.stated) {
             let doubt = format!("line {line}: this line looks like a header");
@@ -285,8 +285,8 @@ mod notation {
         Remark,
         /// A line with a word, and that word.
         Title(&'a str),
-        /// A row or a whole board, with any blank in its place. Searching it again for a comment would be slower.
-        Cells { tiles: Vec<Tile>, bullet_is_blank: bool, has_comment: bool },
+        /// A row or a whole board, with any blank in its place. `has_comment` saves searching the line again.
+        Cells { tiles: Vec<Tile>, blank_is_a_guess: bool, has_comment: bool },
         /// Too few or too many for that.
         Numbers { numbers: Vec<usize>, has_comment: bool },
     }
@@ -337,21 +337,19 @@ mod notation {
     fn cells(text: &str, mut tiles: Vec<Tile>, marks: usize, has_comment: bool) -> Result<Line<'_>, Fault> {
         let marks = marks - usize::from(marks > 0 && has_bullet(text)); // A bullet is no mark.
         tiles.iter_mut().filter(|tile| **tile == 16).for_each(|tile| *tile = BLANK);
-        let mut bullet_is_blank = false;
+        let mut blank_is_a_guess = false;
         match tiles.len() {
             4 | 16 if marks > 0 => return Err("a mark stands beside a full row".into()),
             4 | 16 => {}
             _ if tiles.contains(&BLANK) => return Err("a tile is missing; a board is 4x4".into()),
             3 => tiles.push(BLANK), // Its column does not matter.
-            _ => match blank::place(text, marks)? {
-                blank::Place::Gap(gap) => tiles.insert(gap, BLANK),
-                blank::Place::Bullet => {
-                    tiles.insert(0, BLANK);
-                    bullet_is_blank = true;
-                }
-            },
+            _ => {
+                let place = blank::place(text, marks)?;
+                tiles.insert(place.gap, BLANK);
+                blank_is_a_guess = place.is_a_guess;
+            }
         }
-        Ok(Line::Cells { tiles, bullet_is_blank, has_comment })
+        Ok(Line::Cells { tiles, blank_is_a_guess, has_comment })
     }
 
     /// What stands between white space and layout: numbers, words, and marks such as `x` or `--`.
@@ -428,47 +426,40 @@ mod blank {
 
     const FIRST: usize = 0;
     const LAST: usize = 15;
+    const USUAL_MARKS: &str = "xX_-*.?#";
 
-    pub enum Place {
-        Gap(usize),
-        /// The first gap, unless the bullet is only a bullet and the blank was drawn as spaces.
-        Bullet,
+    /// It is a guess if what stands there may be only a bullet or an index, and the blank was drawn as spaces.
+    pub struct Place {
+        pub gap: usize,
+        pub is_a_guess: bool,
     }
 
     /// The first rule that finds anything decides. A bullet is not among the `marks`.
     pub fn place(text: &str, marks: usize) -> Result<Place, Fault> {
         let no_one_place = || Err("15 tiles have no one place for the blank; write it as 0".into());
+        let (sure, guess) = (|gap| Ok(Place { gap, is_a_guess: false }), |gap| Ok(Place { gap, is_a_guess: true }));
         let padded = format!(" {text} ");
         let gaps = Gaps::new(&padded);
-        let (empty_cells, open_ends) = (gaps.empty_cells(), gaps.open_ends());
 
-        // 1. The one mark. If it is no cell, like `//` before a board, it must have no rival.
+        // 1. The one mark. At an end it may be an index, or like `//` no cell at all, so it must have no rival.
         if marks > 0 {
-            let has_rival = !empty_cells.is_empty() || !open_ends.is_empty();
-            return match gaps.last_marked() {
-                Some(gap) if marks == 1 && (gaps.is_a_cell(gap) || !has_rival) => Ok(Place::Gap(gap)),
-                _ => no_one_place(),
+            return match gaps.last_mark().filter(|_| marks == 1) {
+                Some((end @ (FIRST | LAST), _)) if gaps.has_a_rival(end) => no_one_place(),
+                Some((end @ (FIRST | LAST), mark)) if !mark.chars().all(|c| USUAL_MARKS.contains(c)) => guess(end),
+                Some((gap, _)) => sure(gap),
+                None => no_one_place(),
             };
         }
-        // 2. The one empty inner cell.
-        if let [gap] = empty_cells[..] {
-            return Ok(Place::Gap(gap));
-        }
-        if !empty_cells.is_empty() || gaps.hide_an_empty_cell() {
-            return no_one_place();
-        }
-        // 3. The one open end.
-        if let [gap] = open_ends[..] {
-            return Ok(Place::Gap(gap));
-        }
-        // 4. The bullet, which is the only mark left.
-        if gaps.last_marked() == Some(FIRST) && !gaps.run_on_at_the_end() {
-            return Ok(Place::Bullet);
-        }
-        if open_ends.is_empty() {
-            no_one_place()
-        } else {
-            Err("the blank could be first or last; write it as 0".into())
+        match (&gaps.empty_cells()[..], &gaps.open_ends()[..]) {
+            // 2. The one empty inner cell.
+            (&[gap], _) => sure(gap),
+            (cells, _) if !cells.is_empty() || gaps.hide_an_empty_cell() => no_one_place(),
+            // 3. The one open end.
+            (_, &[end]) => sure(end),
+            // 4. The bullet, which is the only mark left.
+            _ if matches!(gaps.last_mark(), Some((FIRST, _))) && !gaps.run_on_at_the_end() => guess(FIRST),
+            (_, []) => no_one_place(),
+            _ => Err("the blank could be first or last; write it as 0".into()),
         }
     }
 
@@ -501,13 +492,20 @@ mod blank {
             self.delimiter.map_or(0, |c| self.texts[gap].matches(c).count())
         }
 
-        fn last_marked(&self) -> Option<usize> {
-            self.texts.iter().rposition(|gap| tokens(gap).next().is_some())
+        /// The last mark or bullet, with its gap.
+        fn last_mark(&self) -> Option<(usize, &str)> {
+            (FIRST..=LAST).rev().find_map(|gap| Some((gap, tokens(self.texts[gap]).last()?)))
         }
 
-        /// A mark at an end needs a delimiter to show that it is a cell.
-        fn is_a_cell(&self, gap: usize) -> bool {
-            (gap != FIRST && gap != LAST) || self.delimiters(gap) > 0
+        /// Whether the blank may be elsewhere than at a marked `end`. Three like breaks between rows are no cells.
+        fn has_a_rival(&self, end: usize) -> bool {
+            let breaks = if end == FIRST { [3, 7, 11] } else { [4, 8, 12] };
+            let are_alike = breaks.iter().all(|&gap| self.delimiters(gap) == self.delimiters(breaks[0]));
+            let cells = self.empty_cells();
+            let has_an_empty_cell = !cells.is_empty() && (cells != breaks || !are_alike);
+            // A delimiter makes the mark a cell, which outranks an open end.
+            let yields_to_an_open_end = self.delimiters(end) == 0 && !self.open_ends().is_empty();
+            has_an_empty_cell || self.hide_an_empty_cell() || yields_to_an_open_end
         }
 
         fn empty_cells(&self) -> Vec<usize> {
