@@ -2,21 +2,13 @@
 
 mod common;
 
-use common::{command, has, run, scratch, stderr, stdout};
+use common::games::record;
+use common::{command, has, run, stderr, stdout};
 use itertools::Itertools;
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
-use std::fs;
 
 const FLAG: &str = "buckeye{there_and_back_again}";
-
-/// The game's replies and the client's moves.
-fn record(options: &str) -> (String, String) {
-    let folder = scratch();
-    let client = ["--timeout=10", "--", "sh", "-c", "tee replies | frog-maze | tee moves"];
-    command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
-    ["replies", "moves"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap()).into()
-}
 
 /// The number after `name` in the report of many games.
 fn figure(report: &str, name: &str) -> f64 {

@@ -3,13 +3,14 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::games::{OPENING, WALK};
-use common::{run, stderr};
+use common::games::{OPENING, WALK, record};
+use common::{run, stderr, stdout};
 use fastrand::Rng;
-use predicates::prelude::*;
-use predicates::str::{contains, ends_with, starts_with};
+use itertools::Itertools;
+use predicates::str::ends_with;
 
 const SUMMARY: &str = "frog-maze: won in 6 moves and 2 round trips\n";
+const NO_FLAG: &str = "frog-maze: nothing in the prize looks like a flag";
 const CODES: [&str; 14] = [
     "\x1b[0m",
     "\x1b[1;92m",
@@ -26,28 +27,40 @@ const CODES: [&str; 14] = [
     "\x07",
     "\0",
 ];
+const PROMPTS: [&str; 6] = ["> ", ">", ">>> ", "Your move [wasd]: ", "[3 moves] $\t", "Où? → "];
 
 fn win(ending: &str) -> Assert {
     run("frog-maze", format!("{OPENING}{WALK}{ending}"))
 }
 
-/// `text` with a few codes at random places.
+/// `text` with a code in about one place of ten.
 fn dressed(rng: &mut Rng, text: &str) -> String {
     let mut pieces: Vec<String> = text.chars().map(String::from).collect();
-    for _ in 0..rng.usize(1..=8) {
+    for _ in 0..rng.usize(1..=1 + pieces.len() / 5) {
         pieces.insert(rng.usize(..=pieces.len()), rng.choice(CODES).unwrap().into());
     }
     pieces.concat()
 }
 
+/// `game` with a prompt before each position but the first. A prompt has no newline, so it lands on that line.
+fn prompted(game: &str, prompt: &str) -> String {
+    let (opening, replies) = game.split_at(game.match_indices("\n[").nth(1).map_or(game.len(), |(at, _)| at));
+    opening.to_owned() + &replies.replace("\n[", &format!("\n{prompt}["))
+}
+
 #[test]
-fn terminal_codes_after_the_last_reply_change_nothing() {
+fn terminal_codes_anywhere_and_prompts_change_nothing() {
     let (won, died) = (format!("{OPENING}{WALK}"), format!("{OPENING}[0 0]\nsomething happened"));
+    let (recorded, _) = record("--seed 1 --size 30");
     let mut rng = Rng::with_seed(1);
     for (game, ending, status) in [
+        (&*recorded, "", 0),
+        (&format!("  Frogs\n\n7 7\nToken?\r\n{won}"), "own{x}\n", 0),
+        (&format!("Token? {won}"), "own{x}\n", 0),
         (&won, "own{x}\n\n", 0),
         (&won, "dust\r\nchirp\r\nWell done!\r\nYour flag: own{é✓}\r\nBye", 0),
         (&won, "Flags look like own{...}\n\n  own{x}", 0),
+        (&won, "own{example}\nYour flag: own{real}\n", 0),
         (&won, "Well done!\n  FLAG-abc\n", 0),
         (&won, "own{ab", 0),
         (&won, "", 1),
@@ -55,13 +68,56 @@ fn terminal_codes_after_the_last_reply_change_nothing() {
         (&won, "[0 0]\nown{x}\n", 1),
         (&won, "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
         (&died, ": slurp\ntry again!\n\nown{x}\n", 3),
+        (OPENING, "hiss\n", 1),
+        (OPENING, "[9 9]\n", 1),
+        (OPENING, "[0 ", 1),
+        ("Server full\n[1 0]\n", "", 1),
+        ("0 2\n[1 0]\n", "", 1),
+        ("Token? ", "", 1),
     ] {
-        let plain = stderr(&run("frog-maze", format!("{game}{ending}")).code(status));
-        for _ in 0..40 {
-            let ending = dressed(&mut rng, ending);
-            let run = run("frog-maze", format!("{game}{ending}")).append_context("ending", format!("{ending:?}"));
-            run.code(status).stderr(plain.clone());
+        let plain = run("frog-maze", format!("{game}{ending}")).code(status);
+        for prompt in PROMPTS.into_iter().chain([""; 4]).cycle().take(40) {
+            let text = dressed(&mut rng, &(prompted(game, prompt) + ending));
+            let run = run("frog-maze", &text).append_context("game", format!("{text:?}"));
+            run.code(status).stdout(stdout(&plain)).stderr(stderr(&plain));
         }
+    }
+}
+
+#[test]
+fn a_prompt_excuses_no_word_and_no_other_position() {
+    for line in ["hiss [0 0]", "dust[0 0]", "Move 2 [0 0]", "é [0 0]", "> [0 1]", "> [0 0] >", "> dust", ">"] {
+        let refusal = format!("frog-maze: expected position [0 0], got {line:?}\n");
+        run("frog-maze", format!("{OPENING}{line}\n{WALK}own{{x}}\n")).code(1).stderr(refusal);
+    }
+}
+
+#[test]
+fn a_placeholder_is_no_flag() {
+    for inside in ["...", "…", "***", "?", " . . . ", ""] {
+        for flag in ["own{flag}", "Your prize: own{:-)}", "Not own{...} but own{...x}"] {
+            let said = format!("{SUMMARY}own{{{inside}}}\nBye\n{flag}\n");
+            win(&format!("\x1b[2mown{{{inside}}}\x1b[0m\n{flag}\nBye\n")).success().stderr(said);
+        }
+    }
+    win("own{***}\n").success().stderr(format!("{SUMMARY}{NO_FLAG}\nown{{***}}\n"));
+}
+
+#[test]
+fn a_choice_between_flags_gets_one_note() {
+    let note = "frog-maze: 2 lines of the prize look like a flag; the barest comes last";
+    let said = format!("{SUMMARY}{note}\nYour flag: own{{real}}\nown{{...}}\nown{{example}}\n");
+    win("own{example}\nYour flag: own{real}\nown{...}\n").success().stderr(said);
+}
+
+#[test]
+fn the_last_line_joins_a_prize_with_no_flag() {
+    for (lines, joined) in [
+        (&["Prize: flag-abc-123", "Bye"][..], "Prize: flag-abc-123 Bye"),
+        (&["Well done!", "  sesame", "own{...}"], "Well done! sesame own{...}"),
+    ] {
+        let said = format!("{SUMMARY}{NO_FLAG}, so a last line joins all of it\n{}\n{joined}\n", lines.join("\n"));
+        win(&lines.iter().map(|line| format!("{line}\r\n\n")).join("")).success().stderr(said);
     }
 }
 
@@ -104,25 +160,21 @@ fn no_control_character_reaches_the_terminal() {
 }
 
 #[test]
-fn a_banner_is_shown_clean_and_gives_no_cell() {
-    let banner =
-        "\x1b[2J\x1b[H\n\x1b[1m  Frogs\x1b[0m\x07\n\x1b[2m1 1\x1b[0m\n\x1b[2m[9 0]\x1b[0m\n\x1b[1mToken?\x1b[0m ";
+fn a_banner_is_shown_clean() {
+    let banner = "\x1b[2J\x1b[H\n\x1b[1m  Frogs\x1b[0m\x07\n\x1b[2m1 1\x1b[0m\n";
     run("frog-maze", format!("{banner}{OPENING}{WALK}own{{x}}\n"))
         .success()
-        .stderr(format!("  Frogs\n1 1\n[9 0]\nToken? 0 1\n{SUMMARY}own{{x}}\n"));
+        .stderr(format!("  Frogs\n1 1\n{SUMMARY}own{{x}}\n"));
 }
 
 #[test]
-fn a_refusal_quotes_the_codes_that_may_be_its_cause() {
-    for (game, quoted) in [
-        ("\x1b[32m0 1\x1b[0m\nGood luck\n[1 0]\n", r#""\u{1b}[32m0 1\u{1b}[0m""#),
-        ("0 1\n\x1b[32m[1 0]\n", r#""\u{1b}[32m[1 0]""#),
-        ("0 1\n[1 0]\n[1 0]\n\x1b[32mdust\0\n", r#""\u{1b}[32mdust\0""#),
-        ("\x1b[1mToken? ", r#""\u{1b}[1mToken?""#),
+fn a_refusal_quotes_the_clean_line() {
+    for (game, got) in [
+        ("\x1b[32m0 2\x1b[0m\n[1 0]\n", r#""0 2""#),
+        ("0 1\n\x1b[32m[1 1]\n", r#""[1 1]""#),
+        ("0 1\n[1 0]\n[1 0]\n\x1b[32mhiss\0\n", r#""hiss""#),
+        ("\x1b[1mToken? ", r#""Token?" and the end of the stream"#),
     ] {
-        run("frog-maze", game).code(1).stderr(contains(quoted));
+        run("frog-maze", game).code(1).stderr(ends_with(format!(", got {got}\n")));
     }
-    run("frog-maze", "\x1b[31mServer full\x1b[0m\n")
-        .code(1)
-        .stderr(starts_with("Server full\n").and(contains("1b").not()));
 }

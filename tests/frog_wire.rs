@@ -1,4 +1,5 @@
-//! The client against scripted games that are late, silent, endless or gone. Those that are only a text are samples.
+//! The client against scripted games that are late, silent, endless or gone.
+//! A game whose timing does not matter is a file in `samples/frog-maze`, or a test in `frog_text.rs`.
 
 mod common;
 
@@ -70,6 +71,7 @@ fn a_prize_may_pause_for_over_a_second_until_it_holds_a_flag() {
         ("dust\n", "own{flag}\n", "own{flag}"),
         ("Well done!\n", "own{flag}\n", "Well done!\nown{flag}"),
         ("Well done!\n\n", "open sesame\nown{flag}", "Well done!\nopen sesame\nown{flag}"),
+        ("own{...}\n", "own{flag}\n", "own{...}\nown{flag}"),
         ("Here it is: ", "own{flag}\n", "Here it is: own{flag}"),
         ("Well done!\nown{fl", "ag}", "Well done!\nown{flag}"),
         ("{\"flag\": \"own{fl", "ag}\"}", "{\"flag\": \"own{flag}\"}"),
@@ -174,10 +176,12 @@ fn no_prize_by_the_timeout_is_an_error() {
 #[test]
 fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
     let cut_off = || contains("frog-maze: the prize may be cut off, as it was ended by a timeout after 1.2s\n");
-    for (prize, shown) in
-        [("flag{ab", "flag{ab"), ("dust\nWell done:\nflag{ab", "Well done:\nflag{ab"), ("open sesame\n", "open sesame")]
-    {
-        let shown = || ends_with(format!("frog-maze: nothing in the prize looks like a flag\n{shown}\n"));
+    for (prize, shown) in [
+        ("flag{ab", "\nflag{ab"),
+        ("dust\nWell done:\nflag{ab", ", so a last line joins all of it\nWell done:\nflag{ab\nWell done: flag{ab"),
+        ("open sesame\n", "\nopen sesame"),
+    ] {
+        let shown = || ends_with(format!("frog-maze: nothing in the prize looks like a flag{shown}\n"));
         end_with("1.2", prize).success().stderr(cut_off().and(shown()));
         run("frog-maze", format!("{OPENING}{WALK}{prize}")).success().stderr(contains("cut off").not().and(shown()));
     }

@@ -250,10 +250,12 @@ fn a_flag_that_comes_after_a_pause_is_captured_and_so_is_a_prize_with_no_braces(
 }
 
 #[test]
-fn a_full_size_maze_is_won_from_a_server_that_colours_its_prize_and_pauses_in_it() {
+fn a_full_size_maze_is_won_from_a_server_that_colours_prompts_and_pauses() {
     if has("socat") {
         let folder = scratch();
-        let script = r#"frog-game --seed 1 --flag "$(printf '\033[32mWell done!\033[0m\a')"
+        // A prompt has no newline, so it lands before the reply to its move.
+        let script = r#"dress=$(printf 's/.*/\033[32m&\033[0m/; 1,2!s/^\033.32m\\[/\033[1mYour move [wasd]: &/')
+            frog-game --seed 1 --flag "$(printf 'Well done!\a')" | sed -u "$dress"
             sleep 2; printf '\tHere is your flag: \033[92mown{a'; sleep 2; printf 'b}\033[0m\r\n\0\0\0'"#;
         let server = scripted(folder.path(), script);
         let line = "Here is your flag: own{ab}\n";
@@ -270,27 +272,31 @@ fn a_full_size_maze_is_won_from_a_server_that_colours_its_prize_and_pauses_in_it
 fn the_bare_flag_is_cut_from_its_line() {
     if has("socat") {
         let folder = scratch();
-        let good = scripted(folder.path(), &format!("frog-game {WINS} --flag 'Here is your flag: my_ctf{{a b}}!'"));
-        let flagless = Server::socat("", &format!("{WINS} --flag Bye"));
-        with_each_shell(|shell| {
-            let bare = recipe(MANUAL, "Capture the bare flag");
-            follow(shell, bare, &good).success().stdout("got my_ctf{a b}\n");
-            follow(shell, bare, &flagless).code(1).stdout("");
-        });
+        let bare = recipe(MANUAL, "Capture the bare flag");
+        for (prize, flag) in [
+            ("Here is your flag: buckeye{a b}!", Some("buckeye{a b}")),
+            ("buckeye{x} (see {y})", Some("buckeye{x}")),
+            ("flag_is_buckeye{x}", Some("buckeye{x}")),
+            ("buckeye{a{b}c}}", Some("buckeye{a{b}c}")),
+            ("Bye", None),
+        ] {
+            let server = scripted(folder.path(), &format!("frog-game {WINS} --flag '{prize}'"));
+            let (status, got) = flag.map_or((1, String::new()), |flag| (0, format!("got {flag}\n")));
+            with_each_shell(|shell| {
+                follow(shell, bare, &server).code(status).stdout(got.clone());
+            });
+        }
     }
 }
 
 #[test]
-fn a_game_that_prompts_is_refused_until_it_is_filtered() {
+fn a_game_that_prompts_is_won_with_a_filter_or_without() {
     if has("socat") {
         let folder = scratch();
-        // A prompt has no newline, so it lands before the reply to its move.
         let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '1,2!s/^\[/> [/'"));
-        follow("sh", recipe(MANUAL, "Play a server once"), &server).code(1).stderr(contains("got \"> [98  0]\""));
-        let filtered = recipe(MANUAL, "Play a game that prompts");
-        with_each_shell(|shell| {
-            follow(shell, filtered, &server).success().stdout(format!("{FLAG}\n"));
-        });
+        wins(follow("sh", recipe(MANUAL, "Play a server once"), &server), "");
+        let filtered = r#"make -s play GAME_CMD="socat STDIO TCP:127.0.0.1:4000,nodelay | sed -u 's/^> //'""#;
+        follow("sh", filtered, &server).success().stdout(format!("{FLAG}\n"));
     }
 }
 

@@ -11,7 +11,9 @@
 //! the flag, one walk goes there and home. The player guesses only when no lead can help.
 //!
 //! ```text
-//! wire --lines--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
+//! wire --bytes--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
+//!                   |   '--lines--> words, which cleans each and says what it means
+//!                   '--banners and the prize--> display, which writes to stderr
 //! ```
 //!
 //! Copies of the game often break the block rule, so it begins on trial and only settles guesses.
@@ -558,6 +560,7 @@ mod words {
     use anstream::adapter::strip_str;
     use itertools::Itertools;
 
+    #[derive(PartialEq)]
     pub enum Line {
         Position(Cell),
         Frog,
@@ -568,26 +571,31 @@ mod words {
     }
 
     /// A terminal echoes moves while the game writes, so a key can land at either end of a line.
-    pub fn classify(line: &[u8]) -> Line {
+    pub fn classify(line: &str) -> Line {
+        const KEYS: [char; 4] = ['w', 'a', 's', 'd'];
         let line = line.trim_ascii();
-        let no_first_key = if let [b'w' | b'a' | b's' | b'd', rest @ ..] = line { rest } else { line };
-        for text in [line, no_first_key] {
-            let no_last_key = if let [rest @ .., b'w' | b'a' | b's' | b'd'] = text { rest } else { text };
-            if let Some(meaning) = exact(text.trim_ascii()).or_else(|| exact(no_last_key.trim_ascii())) {
+        for text in [line, line.strip_prefix(KEYS).unwrap_or(line)] {
+            if let Some(meaning) = exact(text).or_else(|| exact(text.strip_suffix(KEYS)?)) {
                 return meaning;
             }
         }
         Line::Other
     }
 
-    fn exact(line: &[u8]) -> Option<Line> {
-        match line {
-            [b'[', inside @ .., b']'] => pair(inside).map(Line::Position),
-            b"ribbit" | b"giggle" | b"chirp" => Some(Line::Frog),
-            b"light" | b"dust" | b"dense" => Some(Line::Nebula),
-            b"" | b"flag found" => Some(Line::Noise),
-            _ => line.starts_with(b"something happened").then_some(Line::Death),
+    fn exact(line: &str) -> Option<Line> {
+        match line.trim_ascii() {
+            "ribbit" | "giggle" | "chirp" => Some(Line::Frog),
+            "light" | "dust" | "dense" => Some(Line::Nebula),
+            "" | "flag found" => Some(Line::Noise),
+            line if line.starts_with("something happened") => Some(Line::Death),
+            line => pair(line.strip_prefix('[')?.strip_suffix(']')?).map(Line::Position),
         }
+    }
+
+    /// Whether a line is a prompt and then `position`. Text that ends in a letter or digit may be a warning instead.
+    pub fn is_prompted(line: &str, position: Cell) -> bool {
+        let (prompt, rest) = line.split_at(line.rfind('[').unwrap_or(0));
+        classify(rest) == Line::Position(position) && !prompt.trim_end().ends_with(char::is_alphanumeric)
     }
 
     /// One that is too large for a cell stays too large for a board.
@@ -596,14 +604,13 @@ mod words {
     }
 
     /// Two numbers and nothing else.
-    pub fn pair(text: &[u8]) -> Option<Cell> {
-        let (row, column) = std::str::from_utf8(text).ok()?.split_ascii_whitespace().collect_tuple()?;
+    pub fn pair(text: &str) -> Option<Cell> {
+        let (row, column) = text.split_ascii_whitespace().collect_tuple()?;
         Some(Cell { row: number(row)?, column: number(column)? })
     }
 
     /// Two numbers at the end of a line, as after a prompt that had no newline.
-    pub fn trailing_pair(line: &[u8]) -> Option<Cell> {
-        let line = String::from_utf8_lossy(line);
+    pub fn trailing_pair(line: &str) -> Option<Cell> {
         let (column, word) = line.split_ascii_whitespace().rev().next_tuple()?;
         let prompt = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let row = &word[prompt.strip_suffix(['+', '-']).unwrap_or(prompt).len()..];
@@ -612,31 +619,34 @@ mod words {
         Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
-    /// Whether a line could give the flag's cell or the start.
-    pub fn names_a_cell(line: &[u8]) -> bool {
-        trailing_pair(line).is_some() || matches!(classify(line), Line::Position(_))
-    }
-
     /// The clean lines of `text` that are not empty, from the first that is no part of the open reply.
     pub fn after_reply(text: &[u8]) -> Vec<String> {
-        let in_reply = |line: &String| matches!(classify(line.as_bytes()), Line::Frog | Line::Nebula | Line::Noise);
+        let in_reply = |line: &String| matches!(classify(line), Line::Frog | Line::Nebula | Line::Noise);
         text.split(|&byte| byte == b'\n').map(clean).skip_while(in_reply).filter(|line| !line.is_empty()).collect()
     }
 
-    /// How much other text a line has, if it holds a whole `name{…}`.
+    /// How much other text a line has, if it holds a flag: a whole `name{…}` that is no placeholder, like `own{***}`.
     pub fn clutter(line: &str) -> Option<usize> {
         let (line, in_name) = (line.trim(), |c: char| c.is_alphanumeric() || c == '_');
-        let (brace, _) = line.match_indices('{').find(|&(brace, _)| line[..brace].ends_with(in_name))?;
+        let is_placeholder = |inside: &str| inside.trim_start_matches(['.', '…', '*', '?', ' ']).starts_with('}');
+        let opens_a_flag = |&brace: &usize| line[..brace].ends_with(in_name) && !is_placeholder(&line[brace + 1..]);
+        let brace = line.match_indices('{').map(|(brace, _)| brace).find(opens_a_flag)?;
         let (_, after) = line[brace..].rsplit_once('}')?;
         Some(line[..brace].trim_end_matches(in_name).len() + after.len())
+    }
+
+    /// Whether the lines after a winning move leave nothing to wait for.
+    pub fn is_whole(lines: &[String]) -> bool {
+        let is_no_prize = |line: &String| matches!(classify(line), Line::Death | Line::Position(_));
+        lines.iter().any(|line| clutter(line).is_some()) || lines.first().is_some_and(is_no_prize)
     }
 
     /// A line without its terminal codes. It takes one line, so that an unfinished code cannot swallow the next.
     /// What the stripping leaves unseen, like a tab or a byte order mark, becomes a space if it parts two words.
     pub fn clean(line: &[u8]) -> String {
         let is_unseen = |c: char| c.is_control() || c == '\u{feff}';
-        let text = strip_str(&String::from_utf8_lossy(line)).to_string();
-        text.trim_start_matches(is_unseen).replace(is_unseen, " ").trim_ascii_end().into()
+        let text: String = strip_str(&String::from_utf8_lossy(line)).collect();
+        text.trim_start_matches(is_unseen).trim_end_matches(|c| c == ' ' || is_unseen(c)).replace(is_unseen, " ")
     }
 }
 
@@ -648,10 +658,9 @@ mod wire {
     use std::time::{Duration, Instant};
 
     pub struct Wire {
-        /// Reads fail once `timeout` has passed `since` the wait began. This long a `silence` gives `WouldBlock`.
+        /// Reads fail once `timeout` has passed `since` the wait began.
         timeout: Duration,
         pub since: Instant,
-        pub silence: Duration,
     }
 
     impl Wire {
@@ -659,7 +668,7 @@ mod wire {
             // pwntools can hand over a socket that does not block.
             #[cfg(unix)]
             let _ = rustix::io::ioctl_fionbio(io::stdin(), false);
-            Self { timeout, since: Instant::now(), silence: timeout }
+            Self { timeout, since: Instant::now() }
         }
 
         /// Waits until a batch can be written.
@@ -669,6 +678,15 @@ mod wire {
                 return Err(self.timed_out());
             }
             Ok(())
+        }
+
+        /// Waits for bytes, and reads none. A fault or the timeout is no silence: the next read reports it.
+        pub fn is_silent_for(&self, pause: Duration) -> bool {
+            pause < self.time_left() && matches!(is_readable(pause), Ok(false))
+        }
+
+        fn time_left(&self) -> Duration {
+            self.timeout.saturating_sub(self.since.elapsed())
         }
 
         fn timed_out(&self) -> io::Error {
@@ -683,12 +701,14 @@ mod wire {
             #[cfg(target_os = "linux")]
             let _ = rustix::net::sockopt::set_tcp_quickack(io::stdin(), true);
             // With no time left, as after Ctrl-Z, bytes that are ready are still read.
-            let time_left = self.timeout.saturating_sub(self.since.elapsed());
-            match read_within(time_left.min(self.silence), buffer)? {
-                Some(len) => Ok(len),
-                None if self.silence < time_left => Err(io::ErrorKind::WouldBlock.into()),
-                None => Err(self.timed_out()),
+            if !is_readable(self.time_left())? {
+                return Err(self.timed_out());
             }
+            // Bypasses stdin's own buffer, where bytes would lie out of a poll's sight.
+            #[cfg(unix)]
+            return Ok(rustix::io::read(io::stdin(), buffer)?);
+            #[cfg(not(unix))]
+            return io::stdin().read(buffer);
         }
     }
 
@@ -702,28 +722,26 @@ mod wire {
         Ok(rustix::io::retry_on_intr(|| poll(&mut streams, time_left().as_ref()))? > 0)
     }
 
-    /// Bypasses stdin's own buffer, where bytes would lie out of a poll's sight.
     #[cfg(unix)]
-    fn read_within(patience: Duration, buffer: &mut [u8]) -> io::Result<Option<usize>> {
-        let is_ready = is_ready(PollFd::new(&io::stdin(), PollFlags::IN), patience)?;
-        Ok(is_ready.then(|| rustix::io::read(io::stdin(), buffer)).transpose()?)
+    fn is_readable(patience: Duration) -> io::Result<bool> {
+        is_ready(PollFd::new(&io::stdin(), PollFlags::IN), patience)
     }
 
-    /// Windows cannot poll a pipe, so a thread waits for stdin's buffer to fill.
+    /// Windows cannot poll a pipe, so a thread waits for stdin's buffer to fill. If patience runs out, it stays behind.
     #[cfg(not(unix))]
-    fn read_within(patience: Duration, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+    fn is_readable(patience: Duration) -> io::Result<bool> {
         let (sender, filled) = std::sync::mpsc::channel();
-        std::thread::spawn(move || sender.send(io::BufRead::fill_buf(&mut io::stdin().lock()).map(drop)));
-        filled.recv_timeout(patience).ok().map(|filled| filled.and_then(|()| io::stdin().read(buffer))).transpose()
+        std::thread::spawn(move || sender.send(io::BufRead::fill_buf(&mut io::stdin().lock()).map(|_| true)));
+        filled.recv_timeout(patience).unwrap_or(Ok(false))
     }
 }
 
 /// The dialogue: walks go out, and warnings come back. Only a position line ends a reply.
 mod protocol {
-    use super::display::{banner, say, waiting};
+    use super::display::{say, waiting};
     use super::grid::{Cell, Course, Warnings};
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clean, clutter, names_a_cell, pair, trailing_pair};
+    use super::words::{Line, after_reply, classify, clean, is_prompted, is_whole, pair, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -739,14 +757,12 @@ mod protocol {
     /// After the last reply, the game is heard for this many bytes, or until this long a silence if it may be done.
     const MAX_ENDING: usize = 65_536;
     const PAUSE: Duration = Duration::from_secs(1);
-    /// The errors that may cut a prize short. Not all do: a terminal's stream always ends with one.
+    /// The errors that may cut a prize short. Any other is taken as its end, since a terminal closes with an error.
     const ABRUPT: [ErrorKind; 3] = [ErrorKind::TimedOut, ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted];
     const END: &str = "the end of the stream";
 
     pub struct Connection {
         wire: BufReader<Wire>,
-        /// The last line read.
-        line: Vec<u8>,
         pub at: Cell,
         /// The warnings of `at` so far. More may follow, until the next position.
         warnings: Warnings,
@@ -757,52 +773,31 @@ mod protocol {
     impl Connection {
         pub fn new(timeout: Duration) -> Self {
             let wire = BufReader::new(Wire::new(timeout));
-            Self {
-                wire,
-                line: Vec::new(),
-                at: Cell::default(),
-                warnings: Warnings::default(),
-                moves: 0,
-                round_trips: 0,
-            }
+            Self { wire, at: Cell::default(), warnings: Warnings::default(), moves: 0, round_trips: 0 }
         }
 
         /// Reads up to the first position, and shows any other text. The flag is on the last line that is
         /// only a pair of numbers, or failing that on the last line that ends in one.
         pub fn open(&mut self) -> Result<Course, Failure> {
             let refuse = |got: String| unexpected("the flag's ROW COL and the start position", &got);
-            let (mut alone, mut prompted) = (None, Vec::new());
-            // Text is shown clean, so a refusal must quote the codes that may be its cause.
-            let mut hint = String::new();
+            let (mut alone, mut prompted) = (None, String::new());
             for _ in 0..MAX_IDLE_LINES {
-                if let Line::Position(start) = self.read_line().map_err(|got| refuse(got + &hint))? {
+                let line = self.read_line().map_err(refuse)?;
+                if let Line::Position(start) = classify(&line) {
                     self.at = start;
-                    return self.course(&alone.unwrap_or(prompted), &hint);
-                } else if pair(&self.line).is_some() {
-                    if let Some(no_flag_after_all) = alone.replace(self.line.clone()) {
-                        banner(&no_flag_after_all);
+                    return course(start, &line, &alone.unwrap_or(prompted));
+                } else if pair(&line).is_some() {
+                    if let Some(no_flag_after_all) = alone.replace(line) {
+                        say(&no_flag_after_all);
                     }
-                } else {
-                    banner(&self.line);
-                    if trailing_pair(&self.line).is_some() {
-                        prompted = self.line.clone();
-                    } else if names_a_cell(clean(&self.line).as_bytes()) {
-                        hint = format!(" after {}", quote(&self.line));
+                } else if !line.is_empty() {
+                    say(&line);
+                    if trailing_pair(&line).is_some() {
+                        prompted = line;
                     }
                 }
             }
-            Err(refuse(format!("{MAX_IDLE_LINES} other lines{hint}")))
-        }
-
-        fn course(&self, flag_line: &[u8], hint: &str) -> Result<Course, Failure> {
-            let (start, refuse) = (self.at, |expected: &str| Err(unexpected(expected, &(quote(&self.line) + hint))));
-            match trailing_pair(flag_line).map(|flag| Course { start, flag }) {
-                None => refuse("the flag's ROW COL before the start position"),
-                _ if start.row < 0 || start.column != 0 => refuse("a start in the bottom left corner"),
-                _ if start.row >= MAX_SIZE => refuse(&format!("a board of at most {MAX_SIZE} cells a side")),
-                Some(course) if course.contains(course.flag) => Ok(course),
-                _ => Err(unexpected(&format!("a flag on the board of size {}", start.row + 1), &quote(flag_line))),
-            }
+            Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
         }
 
         /// Steps through `walk`, and returns the replies that this ends: the one left open by the
@@ -845,9 +840,11 @@ mod protocol {
             let refuse = |got: String| unexpected(&format!("position {next}"), &got);
             self.wire.get_mut().since = Instant::now();
             for _ in 0..MAX_IDLE_LINES {
-                match self.read_line().map_err(refuse)? {
+                let line = self.read_line().map_err(refuse)?;
+                match classify(&line) {
                     Line::Position(position) if position == next => return Ok(()),
-                    Line::Position(_) | Line::Other => return Err(refuse(quote(&self.line))),
+                    Line::Other if is_prompted(&line, next) => return Ok(()),
+                    Line::Position(_) | Line::Other => return Err(refuse(format!("{line:?}"))),
                     Line::Frog | Line::Nebula if self.warnings.count() == 4 => {
                         return Err(refuse("a fifth warning".into()));
                     }
@@ -857,7 +854,7 @@ mod protocol {
                     Line::Death => {
                         self.ending(|_| true).0.iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
-                        return Err(Failure::Lost(format!("died at {} ({}){why}", self.at, clean(&self.line))));
+                        return Err(Failure::Lost(format!("died at {} ({line}){why}", self.at)));
                     }
                 }
             }
@@ -866,69 +863,70 @@ mod protocol {
 
         /// The lines that follow the reply to the winning move. Until they hold a flag, a pause is not their end.
         pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
-            let has_flag = |lines: &[String]| lines.iter().any(|line| clutter(line).is_some());
-            let first = |lines: &[String]| lines.first().map(|line| classify(line.as_bytes()));
-            let mut shown = None;
-            let (lines, cause) = self.ending(|lines| {
-                let is_done = has_flag(&lines) || matches!(first(&lines), Some(Line::Death | Line::Position(_)));
-                if !is_done {
-                    waiting(&lines, shown.as_deref());
-                    shown = Some(lines);
-                }
-                is_done
-            });
-            match first(&lines) {
+            let (lines, cause) = self.ending(is_whole);
+            match lines.first().map(|line| classify(line)) {
                 Some(Line::Other) => {
-                    if ABRUPT.contains(&cause.kind()) && !has_flag(&lines) {
+                    if ABRUPT.contains(&cause.kind()) && !is_whole(&lines) {
                         say(&format!("frog-maze: the prize may be cut off, as it was ended by {cause}"));
                     }
                     Ok(lines)
                 }
                 Some(Line::Death) => Err(Failure::Lost(format!("died at {} ({})", self.at, lines.join(" ")))),
-                Some(_) => Err(unexpected("the flag text", &quote(lines[0].as_bytes()))),
+                Some(_) => Err(unexpected("the flag text", &format!("{:?}", lines[0]))),
                 None => Err(unexpected("the flag text", &cause.to_string())),
             }
         }
 
-        /// The lines that follow the open reply, and what ended them. Each pause asks once if the game `is_done`.
-        fn ending(&mut self, mut is_done: impl FnMut(Vec<String>) -> bool) -> (Vec<String>, io::Error) {
+        /// The lines that follow the open reply, and what ended them. A pause ends them if they are whole.
+        fn ending(&mut self, is_whole: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
-            let (mut text, mut len, mut has_paused) = (vec![0; MAX_ENDING], 0, false);
+            let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
             let cause = loop {
                 if len == MAX_ENDING {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
-                // A silence is timed only once, since on Windows each wait that runs out leaves a thread behind.
-                self.wire.get_mut().silence = if has_paused { Duration::MAX } else { PAUSE };
-                let heard = self.wire.read(&mut text[len..]);
-                has_paused = heard.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
-                match heard {
+                if self.wire.buffer().is_empty() && self.wire.get_ref().is_silent_for(PAUSE) {
+                    let lines = after_reply(&text[..len]);
+                    if is_whole(&lines) {
+                        break io::Error::other("a pause");
+                    }
+                    waiting(&lines, shown.as_deref());
+                    shown = Some(lines);
+                }
+                match self.wire.read(&mut text[len..]) {
                     Ok(0) => break io::Error::other(END),
                     Ok(more) => len += more,
-                    Err(_) if has_paused && !is_done(after_reply(&text[..len])) => {}
                     Err(error) => break error,
                 }
             };
             (after_reply(&text[..len]), cause)
         }
 
-        /// The next line's meaning, or what came in its place.
-        fn read_line(&mut self) -> Result<Line, String> {
-            self.line.clear();
-            let cause = match self.wire.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut self.line) {
-                Ok(_) if self.line.ends_with(b"\n") => return Ok(classify(&self.line)),
+        /// The next line, clean, or what came in its place.
+        fn read_line(&mut self) -> Result<String, String> {
+            let mut bytes = Vec::new();
+            let read = self.wire.by_ref().take(MAX_LINE as u64 + 1).read_until(b'\n', &mut bytes);
+            let line = clean(&bytes);
+            let cause = match read {
+                Ok(_) if bytes.ends_with(b"\n") => return Ok(line),
                 Ok(len) if len > MAX_LINE => return Err(format!("a line of over {MAX_LINE} bytes")),
                 Ok(_) => END.into(),
                 Err(error) => error.to_string(),
             };
-            Err(if self.line.trim_ascii().is_empty() { cause } else { format!("{} and {cause}", quote(&self.line)) })
+            Err(if line.is_empty() { cause } else { format!("{line:?} and {cause}") })
         }
     }
 
-    /// A line for an error. Its terminal codes are kept, escaped, since they may be the cause.
-    fn quote(line: &[u8]) -> String {
-        format!("{:?}", String::from_utf8_lossy(line.trim_ascii_end()))
+    fn course(start: Cell, start_line: &str, flag_line: &str) -> Result<Course, Failure> {
+        let refuse = |expected: &str| Err(unexpected(expected, &format!("{start_line:?}")));
+        match trailing_pair(flag_line).map(|flag| Course { start, flag }) {
+            None => refuse("the flag's ROW COL before the start position"),
+            _ if start.row < 0 || start.column != 0 => refuse("a start in the bottom left corner"),
+            _ if start.row >= MAX_SIZE => refuse(&format!("a board of at most {MAX_SIZE} cells a side")),
+            Some(course) if course.contains(course.flag) => Ok(course),
+            _ => Err(unexpected(&format!("a flag on the board of size {}", start.row + 1), &format!("{flag_line:?}"))),
+        }
     }
 }
 
@@ -936,7 +934,7 @@ mod protocol {
 mod display {
     use super::grid::Cell;
     use super::knowledge::{Knowledge, Rule, Status};
-    use super::words::{clean, clutter};
+    use super::words::clutter;
     use itertools::Itertools;
     use std::io::{self, IsTerminal, Write};
 
@@ -948,13 +946,6 @@ mod display {
         let _ = io::stderr().write_all(format!("{erase}{text}\n").as_bytes());
     }
 
-    pub fn banner(line: &[u8]) {
-        let text = clean(line);
-        if !text.is_empty() {
-            say(&text);
-        }
-    }
-
     /// Shows the lines that are new or have grown since the last pause. The first pause also says why the client stays.
     pub fn waiting(lines: &[String], shown: Option<&[String]>) {
         if shown.is_none() {
@@ -964,11 +955,19 @@ mod display {
         lines[unchanged..].iter().for_each(|line| say(line));
     }
 
-    /// Shows every line, and last the one that has `name{…}` with the least text around it.
+    /// Shows every line, and last the one that has a flag with the least text around it. With no flag in sight,
+    /// any line may hold it, so the last joins them all.
     pub fn prize(mut lines: Vec<String>) {
-        if let Some((_, i)) = (0..lines.len()).filter_map(|i| Some((clutter(&lines[i])?, i))).min() {
+        let flags = (0..lines.len()).filter_map(|i| Some((clutter(&lines[i])?, i))).collect_vec();
+        if flags.len() > 1 {
+            say(&format!("frog-maze: {} lines of the prize look like a flag; the barest comes last", flags.len()));
+        }
+        if let Some(&(_, i)) = flags.iter().min() {
             let flag = lines.remove(i);
             lines.push(flag.trim().into());
+        } else if lines.len() > 1 {
+            say("frog-maze: nothing in the prize looks like a flag, so a last line joins all of it");
+            lines.push(lines.iter().map(|line| line.trim()).join(" "));
         } else {
             say("frog-maze: nothing in the prize looks like a flag");
         }
