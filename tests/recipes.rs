@@ -254,7 +254,7 @@ fn a_full_size_maze_is_won_from_a_server_that_colours_prompts_and_pauses() {
     if has("socat") {
         let folder = scratch();
         // A prompt has no newline, so it lands before the reply to its move.
-        let script = r#"dress=$(printf 's/.*/\033[32m&\033[0m/; 1,2!s/^\033.32m\\[/\033[1mYour move [wasd]: &/')
+        let script = r#"dress=$(printf '1,2!s/^[[]/Your move [wasd]: &/; s/.*/\033[32m&\033[0m/')
             frog-game --seed 1 --flag "$(printf 'Well done!\a')" | sed -u "$dress"
             sleep 2; printf '\tHere is your flag: \033[92mown{a'; sleep 2; printf 'b}\033[0m\r\n\0\0\0'"#;
         let server = scripted(folder.path(), script);

@@ -625,7 +625,7 @@ mod words {
         text.split(|&byte| byte == b'\n').map(clean).skip_while(in_reply).filter(|line| !line.is_empty()).collect()
     }
 
-    /// How much other text a line has, if it holds a flag: a whole `name{…}` that is no placeholder, like `own{***}`.
+    /// How much other text a line has, if it holds a flag: a whole `name{…}`, but no placeholder like `own{***}`.
     pub fn clutter(line: &str) -> Option<usize> {
         let (line, in_name) = (line.trim(), |c: char| c.is_alphanumeric() || c == '_');
         let is_placeholder = |inside: &str| inside.trim_start_matches(['.', '…', '*', '?', ' ']).starts_with('}');
