@@ -313,8 +313,8 @@ fn labels_in_any_decoration_show_a_board_that_is_missing_or_out_of_order() {
         let mut boards = if seed % 4 == 0 { numbered.map(beside).collect_vec() } else { numbered.map(above).collect() };
         let text = boards.concat();
         let as_stated = program::Options { as_stated: true, explain: false };
-        let is_of_no_label = |note: &str| assert!(note.ends_with(GUESS), "{note}");
-        assert_eq!(program::read(text.as_bytes(), as_stated, is_of_no_label), Ok(expected), "{text}");
+        let only_a_guess = |note: &str| assert!(note.ends_with(GUESS), "{note}");
+        assert_eq!(program::read(text.as_bytes(), as_stated, only_a_guess), Ok(expected), "{text}");
         let bit = rng.usize(..5);
         if rng.bool() {
             boards.swap(bit, bit + 1)

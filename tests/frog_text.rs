@@ -7,7 +7,8 @@ use common::games::{OPENING, WALK, record};
 use common::{run, stderr, stdout};
 use fastrand::Rng;
 use itertools::Itertools;
-use predicates::str::ends_with;
+use predicates::prelude::*;
+use predicates::str::{contains, ends_with, starts_with};
 
 const SUMMARY: &str = "frog-maze: won in 6 moves and 2 round trips\n";
 const NO_FLAG: &str = "frog-maze: nothing in the prize looks like a flag";
@@ -165,6 +166,12 @@ fn a_banner_is_shown_clean() {
     run("frog-maze", format!("{banner}{OPENING}{WALK}own{{x}}\n"))
         .success()
         .stderr(format!("  Frogs\n1 1\n{SUMMARY}own{{x}}\n"));
+    run("frog-maze", format!("\x1b[1mToken?\x1b[0m {OPENING}{WALK}own{{x}}\n"))
+        .success()
+        .stderr(format!("Token? 0 1\n{SUMMARY}own{{x}}\n"));
+    run("frog-maze", "\x1b[31mServer full\x1b[0m\n")
+        .code(1)
+        .stderr(starts_with("Server full\n").and(contains("1b").not()));
 }
 
 #[test]

@@ -877,8 +877,8 @@ mod protocol {
             }
         }
 
-        /// The lines that follow the open reply, and what ended them. A pause ends them if they are whole.
-        fn ending(&mut self, is_whole: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
+        /// The lines that follow the open reply, and what ended them. A pause does so if they `may_end`.
+        fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
             let cause = loop {
@@ -886,9 +886,10 @@ mod protocol {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
+                // A silence is timed only once, since on Windows each wait that runs out leaves a thread behind.
                 if self.wire.buffer().is_empty() && self.wire.get_ref().is_silent_for(PAUSE) {
                     let lines = after_reply(&text[..len]);
-                    if is_whole(&lines) {
+                    if may_end(&lines) {
                         break io::Error::other("a pause");
                     }
                     waiting(&lines, shown.as_deref());
