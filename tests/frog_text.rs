@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::games::{OPENING, WALK, record};
+use common::games::{OPENING, WALK, dressed, record};
 use common::{run, stderr, stdout};
 use fastrand::Rng;
 use itertools::Itertools;
@@ -12,35 +12,10 @@ use predicates::str::{contains, ends_with, starts_with};
 
 const SUMMARY: &str = "frog-maze: won in 6 moves and 2 round trips\n";
 const NO_FLAG: &str = "frog-maze: nothing in the prize looks like a flag";
-const CODES: [&str; 14] = [
-    "\x1b[0m",
-    "\x1b[1;92m",
-    "\x1b[38:2::255:128:0m",
-    "\x1b[2K",
-    "\x1b[10;1H",
-    "\x1b[?25l",
-    "\x1b7",
-    "\x1b(B",
-    "\x1b]0;title{not_the_flag} ✓\x07",
-    "\x1b]2;frogs\x1b\\",
-    "\x1b]8;;file:///flag.txt\x1b\\",
-    "\x1b]8;;\x07",
-    "\x07",
-    "\0",
-];
 const PROMPTS: [&str; 6] = ["> ", ">", ">>> ", "Your move [wasd]: ", "[3 moves] $\t", "Où? → "];
 
 fn win(ending: &str) -> Assert {
     run("frog-maze", format!("{OPENING}{WALK}{ending}"))
-}
-
-/// `text` with a code in about one place of ten.
-fn dressed(rng: &mut Rng, text: &str) -> String {
-    let mut pieces: Vec<String> = text.chars().map(String::from).collect();
-    for _ in 0..rng.usize(1..=1 + pieces.len() / 5) {
-        pieces.insert(rng.usize(..=pieces.len()), rng.choice(CODES).unwrap().into());
-    }
-    pieces.concat()
 }
 
 /// `game` with a prompt before each position but the first. A prompt has no newline, so it lands on that line.

@@ -12,7 +12,7 @@
 //!
 //! ```text
 //! wire --bytes--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
-//!                   |   '--lines--> words, which cleans each and says what it means
+//!                   |   '--lines--> words, which cleans each and says what it means, or else prompt
 //!                   '--banners and the prize--> display, which writes to stderr
 //! ```
 //!
@@ -20,8 +20,8 @@
 //! It is trusted once enough hazards have fitted it, and dropped at its first contradiction.
 //!
 //! O(D) time and memory for a flag D steps away. `tests/frog_maze.rs` plays whole games,
-//! `tests/frog_wire.rs` awkward ones and `tests/frog_text.rs` coloured ones. `tests/frog_deduction.rs`
-//! checks deductions against the true board.
+//! `tests/frog_wire.rs` awkward ones, `tests/frog_text.rs` coloured ones and `tests/frog_prompt.rs` ones
+//! that prompt. `tests/frog_deduction.rs` checks deductions against the true board.
 
 use clap::Parser;
 use knowledge::Knowledge;
@@ -560,6 +560,10 @@ mod words {
     use anstream::adapter::strip_str;
     use itertools::Itertools;
 
+    pub const KEYS: [char; 4] = ['w', 'a', 's', 'd'];
+    const FROG_WORDS: [&str; 3] = ["ribbit", "giggle", "chirp"];
+    const NEBULA_WORDS: [&str; 3] = ["light", "dust", "dense"];
+
     #[derive(PartialEq)]
     pub enum Line {
         Position(Cell),
@@ -572,7 +576,6 @@ mod words {
 
     /// A terminal echoes moves while the game writes, so a key can land at either end of a line.
     pub fn classify(line: &str) -> Line {
-        const KEYS: [char; 4] = ['w', 'a', 's', 'd'];
         let line = line.trim_ascii();
         for text in [line, line.strip_prefix(KEYS).unwrap_or(line)] {
             if let Some(meaning) = exact(text).or_else(|| exact(text.strip_suffix(KEYS)?)) {
@@ -584,18 +587,16 @@ mod words {
 
     fn exact(line: &str) -> Option<Line> {
         match line.trim_ascii() {
-            "ribbit" | "giggle" | "chirp" => Some(Line::Frog),
-            "light" | "dust" | "dense" => Some(Line::Nebula),
+            word if FROG_WORDS.contains(&word) => Some(Line::Frog),
+            word if NEBULA_WORDS.contains(&word) => Some(Line::Nebula),
             "" | "flag found" => Some(Line::Noise),
             line if line.starts_with("something happened") => Some(Line::Death),
             line => pair(line.strip_prefix('[')?.strip_suffix(']')?).map(Line::Position),
         }
     }
 
-    /// Whether a line is a prompt and then `position`. Text that ends in a letter or digit may be a warning instead.
-    pub fn is_prompted(line: &str, position: Cell) -> bool {
-        let (prompt, rest) = line.split_at(line.rfind('[').unwrap_or(0));
-        classify(rest) == Line::Position(position) && !prompt.trim_end().ends_with(char::is_alphanumeric)
+    pub fn holds_a_warning(text: &str) -> bool {
+        FROG_WORDS.iter().chain(&NEBULA_WORDS).any(|word| text.contains(word))
     }
 
     /// One that is too large for a cell stays too large for a board.
@@ -647,6 +648,57 @@ mod words {
         let is_unseen = |c: char| c.is_control() || c == '\u{feff}';
         let text: String = strip_str(&String::from_utf8_lossy(line)).collect();
         text.trim_start_matches(is_unseen).trim_end_matches(|c| c == ' ' || is_unseen(c)).replace(is_unseen, " ")
+    }
+}
+
+/// What some games write before they read a move. It has no newline, so it shares a line with what comes next:
+/// the reply's position, or on a terminal the echo of a move.
+mod prompt {
+    use super::words::{KEYS, Line, classify, clean, holds_a_warning};
+
+    /// The game's last prompt, once it has shown one.
+    #[derive(Default)]
+    pub struct Prompt {
+        gist: Option<String>,
+    }
+
+    impl Prompt {
+        /// What a line that `classify` does not know means without its prompt. A new prompt shows itself by the
+        /// position after it, but the game's first may come with none.
+        pub fn see_through(&mut self, line: &str, is_the_first_move: bool) -> Line {
+            let (before, rest) = line.split_at(line.rfind('[').unwrap_or(0));
+            let (text, meaning, may_be_new) = match classify(rest) {
+                position @ Line::Position(_) => (before, position, true),
+                _ => (line, Line::Noise, is_the_first_move && may_be_the_first(line)),
+            };
+            let gist = gist(text.strip_suffix(KEYS).unwrap_or(text));
+            if gist.is_none() || (gist != self.gist && !may_be_new) {
+                return Line::Other;
+            }
+            self.gist = gist;
+            meaning
+        }
+
+        /// `text` without its unfinished last line, if that is the prompt.
+        pub fn cut_from<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+            let last = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            let is_the_prompt = self.gist.is_some() && gist(&clean(last)) == self.gist;
+            if is_the_prompt { &text[..text.len() - last.len()] } else { text }
+        }
+    }
+
+    /// The echo of the first move, `a`, races the first prompt: it lands after it, before it or on the line above.
+    /// Without it, only bare punctuation is told from a word of the game's.
+    fn may_be_the_first(line: &str) -> bool {
+        line.ends_with('a') || line.starts_with('a') || line.chars().all(|c| c.is_ascii_punctuation())
+    }
+
+    /// What stays of a prompt when it counts the moves or meets their echo: `Move 12: ` and `aMove 9:` give `Move:`.
+    /// Text that holds a warning is no prompt. Nor is text that ends in a letter or digit, as it may be a warning too.
+    fn gist(text: &str) -> Option<String> {
+        let may_warn = holds_a_warning(text) || text.trim_end().ends_with(char::is_alphanumeric);
+        let varies = |c: char| c.is_ascii_digit() || c == ' ' || KEYS.contains(&c);
+        (!may_warn).then(|| text.replace(varies, ""))
     }
 }
 
@@ -740,8 +792,9 @@ mod wire {
 mod protocol {
     use super::display::{say, waiting};
     use super::grid::{Cell, Course, Warnings};
+    use super::prompt::Prompt;
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clean, is_prompted, is_whole, pair, trailing_pair};
+    use super::words::{Line, after_reply, classify, clean, is_whole, pair, trailing_pair};
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -763,6 +816,7 @@ mod protocol {
 
     pub struct Connection {
         wire: BufReader<Wire>,
+        prompt: Prompt,
         pub at: Cell,
         /// The warnings of `at` so far. More may follow, until the next position.
         warnings: Warnings,
@@ -772,8 +826,14 @@ mod protocol {
 
     impl Connection {
         pub fn new(timeout: Duration) -> Self {
-            let wire = BufReader::new(Wire::new(timeout));
-            Self { wire, at: Cell::default(), warnings: Warnings::default(), moves: 0, round_trips: 0 }
+            Self {
+                wire: BufReader::new(Wire::new(timeout)),
+                prompt: Prompt::default(),
+                at: Cell::default(),
+                warnings: Warnings::default(),
+                moves: 0,
+                round_trips: 0,
+            }
         }
 
         /// Reads up to the first position, and shows any other text. The flag is on the last line that is
@@ -841,9 +901,12 @@ mod protocol {
             self.wire.get_mut().since = Instant::now();
             for _ in 0..MAX_IDLE_LINES {
                 let line = self.read_line().map_err(refuse)?;
-                match classify(&line) {
+                let meaning = match classify(&line) {
+                    Line::Other => self.prompt.see_through(&line, self.moves == 0),
+                    meaning => meaning,
+                };
+                match meaning {
                     Line::Position(position) if position == next => return Ok(()),
-                    Line::Other if is_prompted(&line, next) => return Ok(()),
                     Line::Position(_) | Line::Other => return Err(refuse(format!("{line:?}"))),
                     Line::Frog | Line::Nebula if self.warnings.count() == 4 => {
                         return Err(refuse("a fifth warning".into()));
@@ -877,7 +940,7 @@ mod protocol {
             }
         }
 
-        /// The lines that follow the open reply, and what ended them. A pause does so if they `may_end`.
+        /// The lines that follow the open reply, bar a last prompt, and what ended them. A pause does so if they `may_end`.
         fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
@@ -886,9 +949,9 @@ mod protocol {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
-                // A silence is timed only once, since on Windows each wait that runs out leaves a thread behind.
+                // The read below waits out the rest of a pause, as on Windows each wait that runs out leaves a thread.
                 if self.wire.buffer().is_empty() && self.wire.get_ref().is_silent_for(PAUSE) {
-                    let lines = after_reply(&text[..len]);
+                    let lines = after_reply(self.prompt.cut_from(&text[..len]));
                     if may_end(&lines) {
                         break io::Error::other("a pause");
                     }
@@ -901,7 +964,7 @@ mod protocol {
                     Err(error) => break error,
                 }
             };
-            (after_reply(&text[..len]), cause)
+            (after_reply(self.prompt.cut_from(&text[..len])), cause)
         }
 
         /// The next line, clean, or what came in its place.

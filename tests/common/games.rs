@@ -1,6 +1,7 @@
 //! What mazes say to the client.
 
 use super::{command, scratch};
+use fastrand::Rng;
 use std::fs;
 
 /// A maze of size 2, up to the walk that wins it.
@@ -8,10 +9,36 @@ pub const OPENING: &str = "0 1\n[1 0]\n[1 0]\n[1 0]\n";
 /// The replies to that walk. The prize comes next.
 pub const WALK: &str = "[0 0]\n[0 1]\nflag found\n[0 0]\n[1 0]\n";
 
+const CODES: [&str; 14] = [
+    "\x1b[0m",
+    "\x1b[1;92m",
+    "\x1b[38:2::255:128:0m",
+    "\x1b[2K",
+    "\x1b[10;1H",
+    "\x1b[?25l",
+    "\x1b7",
+    "\x1b(B",
+    "\x1b]0;title{not_the_flag} ✓\x07",
+    "\x1b]2;frogs\x1b\\",
+    "\x1b]8;;file:///flag.txt\x1b\\",
+    "\x1b]8;;\x07",
+    "\x07",
+    "\0",
+];
+
 /// The game's replies and the client's moves.
 pub fn record(options: &str) -> (String, String) {
     let folder = scratch();
     let client = ["--timeout=10", "--", "sh", "-c", "tee replies | frog-maze | tee moves"];
     command("frog-game").current_dir(&folder).args(options.split(' ')).args(client).assert().success();
     ["replies", "moves"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap()).into()
+}
+
+/// `text` with a code in about one place of ten.
+pub fn dressed(rng: &mut Rng, text: &str) -> String {
+    let mut pieces: Vec<String> = text.chars().map(String::from).collect();
+    for _ in 0..rng.usize(1..=1 + pieces.len() / 5) {
+        pieces.insert(rng.usize(..=pieces.len()), rng.choice(CODES).unwrap().into());
+    }
+    pieces.concat()
 }

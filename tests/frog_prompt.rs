@@ -1,0 +1,177 @@
+//! The client against games that prompt, and terminals that echo. A real terminal is in `recipes.rs`.
+
+mod common;
+
+use assert_cmd::assert::Assert;
+use common::games::{OPENING, WALK, dressed, record};
+use common::{run, stderr, stdout};
+use fastrand::Rng;
+use itertools::{Itertools, iproduct};
+use predicates::str::ends_with;
+
+/// `#` stands for the number of the move.
+const PROMPTS: [&str; 10] =
+    ["", "> ", ">", ">>> ", "Your move [wasd]: ", "direction? ", "Move #: ", "[# moves] $\t", "Où? → ", "\n> "];
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+enum Echo {
+    Off,
+    /// The game echoes each move as it reads it.
+    Readline,
+    /// A terminal echoes each key and each newline whenever it likes, before the game reads them.
+    Racing,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Server {
+    prompt: &'static str,
+    echo: Echo,
+    colours: bool,
+    line_end: &'static str,
+}
+
+impl Server {
+    fn all() -> impl Iterator<Item = Self> {
+        iproduct!(PROMPTS, [Echo::Off, Echo::Readline, Echo::Racing], [false, true], ["\n", "\r\n"])
+            .map(|(prompt, echo, colours, line_end)| Self { prompt, echo, colours, line_end })
+    }
+
+    /// What the client hears of the plain `game` when it makes `moves`. The server prompts before it reads each one,
+    /// and once more after `ending` if it `plays_on`.
+    fn tell(self, rng: &mut Rng, game: &str, moves: &str, ending: &str, plays_on: bool) -> String {
+        let dress = |rng: &mut Rng, text: &str| if self.colours { dressed(rng, text) } else { text.into() };
+        let prompt = |moves_read: usize| self.prompt.replace('#', &(moves_read + 1).to_string());
+        let (mut lines, mut moves_read, mut echoed) = (game.lines(), 0, 0);
+        let mut heard = lines.by_ref().take(2).map(|line| dress(rng, line) + "\n").join("");
+        // A move is two bytes. The echo covers those that were read, and may run ahead of them, but not past the first
+        // batch before that is answered.
+        let mut echo = |rng: &mut Rng, moves_read: usize| {
+            let sent = if moves_read < 2 { moves.len().min(4) } else { moves.len() };
+            let end = match self.echo {
+                Echo::Off => 0,
+                Echo::Readline => 2 * moves_read,
+                Echo::Racing => (2 * moves_read + rng.usize(..=4)).clamp(echoed, sent),
+            };
+            &moves[std::mem::replace(&mut echoed, end)..end]
+        };
+        for line in lines {
+            if line.starts_with('[') {
+                heard += echo(rng, moves_read);
+                heard += &dress(rng, &prompt(moves_read));
+                moves_read += 1;
+            }
+            heard += echo(rng, moves_read);
+            heard += &dress(rng, line);
+            heard += echo(rng, moves_read);
+            heard += "\n";
+        }
+        heard += &dress(rng, ending);
+        if plays_on {
+            heard += &dress(rng, &prompt(moves_read));
+        }
+        heard.replace('\n', self.line_end)
+    }
+}
+
+/// Expects the moves, the status and all the words of the plain game from every server.
+fn ends_as_the_plain_game(rng: &mut Rng, game: &str, ending: &str, status: i32) {
+    let plain = run("frog-maze", format!("{game}{ending}")).code(status);
+    let answered = game.lines().filter(|line| line.starts_with('[')).count() - 1;
+    let moves = &stdout(&plain)[..2 * answered];
+    for (server, plays_on) in iproduct!(Server::all(), [false, true]) {
+        let heard = server.tell(rng, game, moves, ending, plays_on);
+        let run = run("frog-maze", &heard).append_context("game", format!("{server:?} {heard:?}"));
+        run.code(status).stdout(stdout(&plain)).stderr(stderr(&plain));
+    }
+}
+
+#[test]
+fn no_prompt_echo_colour_or_line_end_changes_an_ending() {
+    let (won, mut rng) = (format!("{OPENING}{WALK}"), Rng::with_seed(1));
+    for (ending, status) in [
+        ("", 1),
+        ("dust\n\n", 1),
+        ("[0 0]\nown{x}\n", 1),
+        ("something happened: slurp\ntry again!\nown{x}\n", 3),
+        ("own{a>b:c?}\n\n", 0),
+        ("sesame\n", 0),
+        ("12345\n", 0),
+        ("Yours:\n>123\n", 0),
+        (">\n12>\nsad>\n>>>\ndirection?\nMove 7:\n>\n", 0),
+    ] {
+        ends_as_the_plain_game(&mut rng, &won, ending, status);
+    }
+    ends_as_the_plain_game(&mut rng, &format!("{OPENING}[0 0]\n"), "something happened: slurp\ntry again!\n", 3);
+    ends_as_the_plain_game(&mut rng, &format!("{OPENING}[0 0]\n"), "[9 9]\n", 1);
+}
+
+#[test]
+fn a_game_of_one_move_is_enough_to_know_the_prompt() {
+    let mut rng = Rng::with_seed(2);
+    for (ending, status) in [("", 1), ("sesame\n", 0)] {
+        ends_as_the_plain_game(&mut rng, "2 0\n[2 0]\n[2 0]\n", ending, status);
+    }
+}
+
+#[test]
+fn no_prompt_echo_colour_or_line_end_hides_a_warning() {
+    for seed in [1, 2] {
+        let (replies, _) = record(&format!("--seed {seed} --size 30"));
+        let (game, prize) = replies.split_at(replies.find("buckeye").unwrap());
+        ends_as_the_plain_game(&mut Rng::with_seed(seed), game, prize, 0);
+    }
+}
+
+/// A maze of size 2, up to its prize. All replies are `usual` but the `nth`, which is `odd`. `@` is the position.
+fn game(usual: &str, nth: usize, odd: &str) -> String {
+    let positions = ["[1 0]", "[1 0]", "[0 0]", "[0 1]", "[0 0]", "[1 0]"];
+    let reply = |i: usize| if i == nth { odd } else { usual }.replace('@', positions[i]);
+    format!("0 1\n[1 0]\n{}\n", (0..positions.len()).map(reply).join("\n"))
+}
+
+#[test]
+fn the_echo_may_land_on_either_side_of_any_prompt() {
+    for (nth, line) in iproduct!(0..6, ["> a\n@", "a> \n@", "> \n@", "> a@", "a> @", "a> a\n@", "> @a"]) {
+        run("frog-maze", game("> @", nth, line) + "sesame\n> ").success().stderr(ends_with("flag\nsesame\n"));
+    }
+}
+
+#[test]
+fn only_the_games_own_prompt_is_cut_from_an_unfinished_prize() {
+    for last in [">123", "> a", "12345", "$", "> own{x}"] {
+        let prize = format!("Yours:\n{last}");
+        let plain = run("frog-maze", format!("{OPENING}{WALK}{prize}"));
+        run("frog-maze", game("> @", 0, "> @") + &prize).success().stderr(stderr(&plain));
+    }
+    run("frog-maze", format!("{OPENING}{WALK}Yours:\n>")).success().stderr(ends_with("\nYours: >\n"));
+}
+
+fn refuses_the_line(run: Assert, line: &str) {
+    run.code(1).stderr(ends_with(format!(", got {line:?}\n")));
+}
+
+#[test]
+fn a_prompt_and_an_echo_excuse_nothing_else() {
+    let lines = ["hiss!", "Danger: w", "> dust", "> sad", "> 5", "> [9 9]", "a> [9 9]", "> a[9 9]", "> [9 9]a"];
+    for (line, nth, usual) in iproduct!(lines, 0..6, ["@", "a\n@", "> @", "> a\n@"]) {
+        refuses_the_line(run("frog-maze", game(usual, nth, &format!("{line}\n{usual}"))), line);
+    }
+}
+
+#[test]
+fn only_the_first_prompt_is_known_without_a_position() {
+    for (nth, line) in iproduct!(1..6, ["Danger: a", "alert!", "!!!"]) {
+        refuses_the_line(run("frog-maze", game("> @", nth, &format!("{line}\n> @"))), line);
+    }
+}
+
+#[test]
+fn text_that_holds_a_warning_is_no_prompt() {
+    let words = ["ribbit", "giggle", "chirp", "light", "dust", "dense"];
+    for (word, form) in iproduct!(words, ["# > [1 0]", "#... [1 0]", "> #! [1 0]", "a#> [1 0]", "#> a", "a#>"]) {
+        let line = form.replace('#', word);
+        for nth in [0, 1] {
+            refuses_the_line(run("frog-maze", game("> @", nth, &line)), &line);
+        }
+    }
+}
