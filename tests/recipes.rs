@@ -3,10 +3,11 @@
 mod common;
 
 use assert_cmd::assert::Assert;
+use common::games::record;
 use common::server::{Server, socat};
-use common::{bin_dir, command, has, process, puzzles, run, scratch, stdout};
+use common::{bin_dir, command, has, process, puzzles, run, scratch, stderr, stdout};
 use fastrand::Rng;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use std::path::Path;
@@ -290,13 +291,56 @@ fn the_bare_flag_is_cut_from_its_line() {
 }
 
 #[test]
-fn a_game_that_prompts_is_won_with_a_filter_or_without() {
+fn a_game_that_prompts_is_won() {
     if has("socat") {
         let folder = scratch();
         let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '1,2!s/^\[/> [/'"));
         wins(follow("sh", recipe(MANUAL, "Play a server once"), &server), "");
-        let filtered = r#"make -s play GAME_CMD="socat STDIO TCP:127.0.0.1:4000,nodelay | sed -u 's/^> //'""#;
-        follow("sh", filtered, &server).success().stdout(format!("{FLAG}\n"));
+    }
+}
+
+/// A folder with a `game.py` that retells a game of `frog-game`, but with this `prize`. It prompts before it reads each
+/// move, and once more at the end. The prompt is bold, and counts the moves.
+fn prompting_game(options: &str, imports: &str, prize: &str) -> TempDir {
+    let (folder, (replies, moves)) = (scratch(), record(options));
+    let script = r#"
+moves, prompt, number = open("moves"), "\033[1mMove {}: \033[0m", 1
+for i, line in enumerate(open("replies")):
+    if i > 1 and line.startswith("["):
+        assert input(prompt.format(number)) == next(moves).strip()
+        number += 1
+    print(line, end="")
+print(prompt.format(number), end="")
+"#;
+    for (name, text) in
+        [("game.py", imports.to_owned() + script), ("replies", replies.replace(FLAG, prize)), ("moves", moves)]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_full_size_maze_that_prompts_on_a_terminal_is_captured() {
+    if has("socat") && has("python3") {
+        for imports in ["", "import readline"] {
+            let folder = prompting_game("--seed 1", imports, "sesame");
+            let mut listener = socat("TCP-LISTEN", "");
+            let server = Server::start(listener.arg("EXEC:python3 game.py,pty,stderr").current_dir(&folder));
+            follow("sh", recipe(MANUAL, "Capture the flag"), &server).success().stdout("got sesame\n");
+        }
+    }
+}
+
+#[test]
+fn a_game_that_prompts_on_the_clients_own_terminal_ends_as_the_plain_one() {
+    if has("socat") && has("python3") {
+        for (imports, (prize, status)) in iproduct!(["", "import readline"], [(FLAG, 0), ("sesame", 0), ("", 1)]) {
+            let folder = prompting_game(WINS, imports, prize);
+            let plain = run("frog-maze", fs::read(folder.path().join("replies")).unwrap()).code(status);
+            let line = ["EXEC:python3 game.py,pty,stderr", "EXEC:frog-maze,nofork"];
+            command("socat").current_dir(&folder).args(line).assert().code(status).stderr(stderr(&plain));
+        }
     }
 }
 

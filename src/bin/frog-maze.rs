@@ -758,7 +758,11 @@ mod wire {
             }
             // Bypasses stdin's own buffer, where bytes would lie out of a poll's sight.
             #[cfg(unix)]
-            return Ok(rustix::io::read(io::stdin(), buffer)?);
+            return match rustix::io::read(io::stdin(), buffer) {
+                // This is how a terminal ends its stream.
+                Err(rustix::io::Errno::IO) => Ok(0),
+                read => Ok(read?),
+            };
             #[cfg(not(unix))]
             return io::stdin().read(buffer);
         }
@@ -810,7 +814,7 @@ mod protocol {
     /// After the last reply, the game is heard for this many bytes, or until this long a silence if it may be done.
     const MAX_ENDING: usize = 65_536;
     const PAUSE: Duration = Duration::from_secs(1);
-    /// The errors that may cut a prize short. Any other is taken as its end, since a terminal closes with an error.
+    /// The errors that may cut a prize short.
     const ABRUPT: [ErrorKind; 3] = [ErrorKind::TimedOut, ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted];
     const END: &str = "the end of the stream";
 
