@@ -499,6 +499,7 @@ mod blank {
 
         /// Whether the blank may be elsewhere than at a marked `end`. Three like breaks between rows are no cells.
         fn has_a_rival(&self, end: usize) -> bool {
+            // A first blank leaves three tiles in the top row, so each break comes one tile sooner.
             let breaks = if end == FIRST { [3, 7, 11] } else { [4, 8, 12] };
             let are_alike = breaks.iter().all(|&gap| self.delimiters(gap) == self.delimiters(breaks[0]));
             let cells = self.empty_cells();
