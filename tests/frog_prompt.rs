@@ -10,8 +10,19 @@ use itertools::{Itertools, iproduct};
 use predicates::str::ends_with;
 
 /// `#` stands for the number of the move.
-const PROMPTS: [&str; 10] =
-    ["", "> ", ">", ">>> ", "Your move [wasd]: ", "direction? ", "Move #: ", "[# moves] $\t", "Où? → ", "\n> "];
+const PROMPTS: [&str; 11] = [
+    "",
+    "> ",
+    ">",
+    ">>> ",
+    "Your move [wasd]: ",
+    "direction? ",
+    "Flight? ",
+    "Move #: ",
+    "[# moves] $\t",
+    "Où? → ",
+    "\n> ",
+];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Echo {
@@ -168,7 +179,9 @@ fn only_the_first_prompt_is_known_without_a_position() {
 #[test]
 fn text_that_holds_a_warning_is_no_prompt() {
     let words = ["ribbit", "giggle", "chirp", "light", "dust", "dense"];
-    for (word, form) in iproduct!(words, ["# > [1 0]", "#... [1 0]", "> #! [1 0]", "a#> [1 0]", "#> a", "a#>"]) {
+    for (word, form) in
+        iproduct!(words, ["# > [1 0]", "#... [1 0]", "> #! [1 0]", "a#> [1 0]", "#Move: [1 0]", "#> a", "a#>"])
+    {
         let line = form.replace('#', word);
         for nth in [0, 1] {
             refuses_the_line(run("frog-maze", game("> @", nth, &line)), &line);

@@ -12,7 +12,8 @@
 //!
 //! ```text
 //! wire --bytes--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
-//!                   |   '--lines--> words, which cleans each and says what it means, or else prompt
+//!                   |   '--lines--> words, which cleans each and says what it means
+//!                   |   '--other lines--> prompt, which remembers the game's and sees through it
 //!                   '--banners and the prize--> display, which writes to stderr
 //! ```
 //!
@@ -595,8 +596,10 @@ mod words {
         }
     }
 
+    /// A warning may follow an echo and run into a prompt, as in `adustMove:`. But `Flight?` holds none.
     pub fn holds_a_warning(text: &str) -> bool {
-        FROG_WORDS.iter().chain(&NEBULA_WORDS).any(|word| text.contains(word))
+        let mut found = FROG_WORDS.iter().chain(&NEBULA_WORDS).flat_map(|word| text.match_indices(word));
+        found.any(|(at, _)| !text[..at].trim_end_matches(KEYS).ends_with(char::is_alphabetic))
     }
 
     /// One that is too large for a cell stays too large for a board.
@@ -688,7 +691,7 @@ mod prompt {
     }
 
     /// The echo of the first move, `a`, races the first prompt: it lands after it, before it or on the line above.
-    /// Without it, only bare punctuation is told from a word of the game's.
+    /// Alone on its line, a prompt can be told from an unknown warning only if it is all punctuation.
     fn may_be_the_first(line: &str) -> bool {
         line.ends_with('a') || line.starts_with('a') || line.chars().all(|c| c.is_ascii_punctuation())
     }
@@ -944,7 +947,7 @@ mod protocol {
             }
         }
 
-        /// The lines that follow the open reply, bar a last prompt, and what ended them. A pause does so if they `may_end`.
+        /// The lines between the open reply and any last prompt, and what ended them. A pause does if they `may_end`.
         fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
@@ -953,7 +956,7 @@ mod protocol {
                     say(&format!("frog-maze: only the first {MAX_ENDING} bytes after the last reply are read"));
                     break io::Error::other("none in those");
                 }
-                // The read below waits out the rest of a pause, as on Windows each wait that runs out leaves a thread.
+                // After a pause comes a read, not another wait: on Windows each that runs out leaves a thread behind.
                 if self.wire.buffer().is_empty() && self.wire.get_ref().is_silent_for(PAUSE) {
                     let lines = after_reply(self.prompt.cut_from(&text[..len]));
                     if may_end(&lines) {
