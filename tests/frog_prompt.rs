@@ -24,7 +24,7 @@ const PROMPTS: [&str; 11] = [
     "\n> ",
 ];
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, Debug)]
 enum Echo {
     Off,
     /// The game echoes each move as it reads it.

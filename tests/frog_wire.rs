@@ -174,6 +174,12 @@ fn no_prize_by_the_timeout_is_an_error() {
 }
 
 #[test]
+fn a_last_prompt_is_no_prize_at_a_pause_or_the_timeout() {
+    let said = format!("{WAITING}frog-maze: expected the flag text, got a timeout after 3s\n");
+    say("3", ["2 0\n[2 0]\n> [2 0]\n> "].into_iter()).code(1).stderr(said);
+}
+
+#[test]
 fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
     let cut_off = || contains("frog-maze: the prize may be cut off, as it was ended by a timeout after 1.2s\n");
     for (prize, shown) in [

@@ -13,7 +13,7 @@
 //! ```text
 //! wire --bytes--> protocol --warnings--> knowledge --leads--> planning --walk--> protocol
 //!                   |   '--lines--> words, which cleans each and says what it means
-//!                   |   '--other lines--> prompt, which remembers the game's and sees through it
+//!                   |   '--other lines--> prompt, which sees through the game's prompt
 //!                   '--banners and the prize--> display, which writes to stderr
 //! ```
 //!
