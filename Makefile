@@ -5,7 +5,7 @@ BUILD := build
 endif
 WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
 PORT = 4000
-TEST_TOOLS = socat zip unzip openssl bash zsh python3 pwntools
+TEST_TOOLS = socat zip unzip openssl git bash zsh python3 readline pwntools
 
 .PHONY: help build demo test samples add-sample rewrite-samples record-games test-official judge-check lint bench play serve osz
 

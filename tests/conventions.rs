@@ -3,11 +3,11 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{bin_dir, command, refused, refuses, run, scratch, stdout};
+use common::{command, process, refused, refuses, run, scratch, stdout};
 use predicates::str::contains;
 use std::fs::{self, File};
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 const JUDGED: [(&str, &str); 2] =
     [("osu-mania", "|-|\n"), ("fifteen-puzzle", "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n")];
@@ -70,8 +70,7 @@ fn an_endless_line_and_endless_utf16_are_refused() {
         for (mark, mebibytes, cause) in
             [(&b""[..], 4, "longer than 4096 bytes"), (b"\xff\xfe", 260, "over 256 MiB of UTF-16")]
         {
-            let mut child =
-                Command::new(bin_dir().join(program)).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            let mut child = process(program).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
             let (mut stdin, spaces) = (child.stdin.take().unwrap(), vec![b' '; 1 << 20]);
             stdin.write_all(mark).unwrap();
             assert!((0..mebibytes).any(|_| stdin.write_all(&spaces).is_err()), "{program} read it all");
@@ -83,7 +82,7 @@ fn an_endless_line_and_endless_utf16_are_refused() {
 #[test]
 fn a_failed_read_is_named() {
     for (program, _) in JUDGED {
-        let output = Command::new(bin_dir().join(program)).stdin(File::open(".").unwrap()).output().unwrap();
+        let output = process(program).stdin(File::open(".").unwrap()).output().unwrap();
         Assert::new(output).code(1).stdout("").stderr(contains("cannot read the input: Is a directory"));
     }
 }
@@ -93,7 +92,7 @@ fn a_closed_stdout_is_quiet_and_a_full_one_is_an_error() {
     for (program, line) in JUDGED {
         let full = File::options().write(true).open("/dev/full").ok().map(|full| (full.into(), 1));
         for (sink, status) in [(Stdio::piped(), 0)].into_iter().chain(full) {
-            let mut command = Command::new(bin_dir().join(program));
+            let mut command = process(program);
             let mut child = command.stdin(Stdio::piped()).stdout(sink).stderr(Stdio::piped()).spawn().unwrap();
             drop(child.stdout.take());
             child.stdin.take().unwrap().write_all(line.repeat(128).as_bytes()).unwrap();

@@ -5,14 +5,14 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::games::{OPENING, WALK};
-use common::{TIME_LIMIT, bin_dir, command, run, scratch};
+use common::{TIME_LIMIT, command, process, run, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Child, ChildStderr, Stdio};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,7 @@ const WAITING: &str = "frog-maze: waiting for a flag\n";
 
 /// Runs the client on `replies` and `moves` while `game` talks. A client that outlives the time limit is killed.
 fn play(timeout: &str, replies: impl Into<OwnedFd>, moves: impl Into<Stdio>, game: impl FnOnce() + Send) -> Assert {
-    let mut command = Command::new(bin_dir().join("frog-maze"));
+    let mut command = process("frog-maze");
     command.args(["--timeout", timeout]).stdin(replies.into()).stdout(moves).stderr(Stdio::piped());
     let mut client = command.spawn().unwrap();
     drop(command);
@@ -103,7 +103,7 @@ fn a_position_or_a_death_on_a_later_line_does_not_end_the_wait() {
 
 /// Starts a client on `replies`, and returns it with its stderr.
 fn watch(replies: impl Into<Stdio>) -> (Child, ChildStderr) {
-    let mut client = Command::new(bin_dir().join("frog-maze"));
+    let mut client = process("frog-maze");
     let mut client =
         client.arg("--timeout=20").stdin(replies).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let said = client.stderr.take().unwrap();
@@ -316,7 +316,7 @@ fn a_socket_that_does_not_block_is_played() {
     let ours = listener.accept().unwrap().0;
     let game = move || {
         sleep(MOMENT);
-        let mut game = Command::new(bin_dir().join("frog-game"));
+        let mut game = process("frog-game");
         game.args(["--seed", "1", "--size", "99"]).stdin(OwnedFd::from(ours.try_clone().unwrap()));
         assert!(game.stdout(OwnedFd::from(ours)).status().unwrap().success());
     };

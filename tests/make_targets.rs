@@ -10,7 +10,7 @@ use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
 use std::net::TcpListener;
 use std::os::fd::OwnedFd;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -30,7 +30,7 @@ fn make_without_tools(args: &[&str]) -> Assert {
     let folder = scratch();
     let link = r#"ln -s "$(command -v make)" "$(command -v sh)" . && ln -s /usr/bin/true cargo"#;
     command("sh").current_dir(&folder).args(["-c", link]).assert().success();
-    command("make").env("PATH", folder.path()).env_remove("OFFICIAL").args(make_args(args)).assert()
+    command("make").env("PATH", folder.path()).args(make_args(args)).assert()
 }
 
 /// Runs `client` on the address of a server that deals `games` in turn. Returns how many it dealt.
@@ -46,7 +46,7 @@ fn deal(games: &[&str], client: impl FnOnce(String) + Send) -> usize {
                 continue;
             };
             socket.set_nonblocking(false).unwrap();
-            let mut game = Command::new(bin_dir().join("frog-game"));
+            let mut game = process("frog-game");
             game.args(games[dealt].split(' ')).stdin(OwnedFd::from(socket.try_clone().unwrap()));
             game.stdout(OwnedFd::from(socket)).stderr(Stdio::null()).status().unwrap();
             dealt += 1;
@@ -156,7 +156,7 @@ fn serve_announces_only_a_game_that_it_offers() {
 
 #[test]
 fn the_tests_end_by_naming_the_missing_programs() {
-    let missing = "SKIPPED the tests that need: socat zip unzip openssl bash zsh python3 pwntools\n";
+    let missing = "SKIPPED the tests that need: socat zip unzip openssl git bash zsh python3 readline pwntools\n";
     make_without_tools(&["test"]).success().stdout(missing);
 }
 
@@ -173,7 +173,9 @@ fn a_failing_test_stops_no_other_file_and_fails_the_run() {
         fs::write(folder.path().join(name), text).unwrap();
     }
     let mut make = command("make");
-    make.current_dir(&folder).env_remove("CARGO_TARGET_DIR").arg("-f").arg(fs::canonicalize("Makefile").unwrap());
+    // These two outrank cargo's config files, which it finds in any folder above.
+    make.env("CARGO_TARGET_DIR", folder.path()).env("CARGO_TERM_QUIET", "false");
+    make.current_dir(&folder).arg("-f").arg(fs::canonicalize("Makefile").unwrap());
     make.arg("test").assert().failure().stdout(contains("test first ... FAILED").and(contains("test second ... ok")));
 }
 

@@ -46,9 +46,6 @@ fn follow(interpreter: &str, script: &str, server: &Server) -> Assert {
     }
     let mut run = command(interpreter);
     run.current_dir(&folder).env("MAKEFLAGS", format!("BIN={}", bin_dir().display()).replace(' ', "\\ "));
-    // zsh reads no file of the user's, and pwntools keeps its log off stdout and does not look for updates.
-    run.env("ZDOTDIR", folder.path()).env("PWNLIB_SILENT", "1").env("XDG_CONFIG_HOME", folder.path());
-    fs::write(folder.path().join("pwn.conf"), "[update]\ninterval=never\n").unwrap();
     let run = run.args(["-c", &script.replace("4000", &port)]).assert();
     run.append_context("recipe", format!("{interpreter}: {script}"))
 }
@@ -299,12 +296,21 @@ fn a_game_that_prompts_is_won() {
     }
 }
 
+/// libedit passes a signal on to its whole process group, so `setsid` gives the game a group of its own.
+const ON_A_TERMINAL: &str = "EXEC:python3 game.py,pty,stderr,setsid";
+
+/// The first line of a Python game: nothing, and the import of readline if this Python has it.
+fn imports() -> impl Iterator<Item = &'static str> {
+    [""].into_iter().chain(has("readline").then_some("import readline"))
+}
+
 /// A folder with a `game.py` that retells a game of `frog-game`, but with this `prize`. It prompts before it reads each
-/// move, and once more at the end. The prompt is bold, and counts the moves.
+/// move, and once more at the end. The prompt is bold, and counts the moves. Its codes stand between `\001` and `\002`,
+/// or libedit would drop their ESC.
 fn prompting_game(options: &str, imports: &str, prize: &str) -> TempDir {
     let (folder, (replies, moves)) = (scratch(), record(options));
     let script = r#"
-moves, prompt, number = open("moves"), "\033[1mMove {}: \033[0m", 1
+moves, prompt, number = open("moves"), "\001\033[1m\002Move {}: \001\033[0m\002", 1
 for i, line in enumerate(open("replies")):
     if i > 1 and line.startswith("["):
         assert input(prompt.format(number)) == next(moves).strip()
@@ -321,12 +327,13 @@ print(prompt.format(number), end="")
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "a batch is 2,000 bytes, and a macOS terminal queues 1,024")]
 fn a_full_size_maze_that_prompts_on_a_terminal_is_captured() {
     if has("socat") && has("python3") {
-        for imports in ["", "import readline"] {
+        for imports in imports() {
             let folder = prompting_game("--seed 1", imports, "sesame");
             let mut listener = socat("TCP-LISTEN", "");
-            let server = Server::start(listener.arg("EXEC:python3 game.py,pty,stderr").current_dir(&folder));
+            let server = Server::start(listener.arg(ON_A_TERMINAL).current_dir(&folder));
             follow("sh", recipe(MANUAL, "Capture the flag"), &server).success().stdout("got sesame\n");
         }
     }
@@ -335,10 +342,10 @@ fn a_full_size_maze_that_prompts_on_a_terminal_is_captured() {
 #[test]
 fn a_game_that_prompts_on_the_clients_own_terminal_ends_as_the_plain_one() {
     if has("socat") && has("python3") {
-        for (imports, (prize, status)) in iproduct!(["", "import readline"], [(FLAG, 0), ("sesame", 0), ("", 1)]) {
+        for (imports, (prize, status)) in iproduct!(imports(), [(FLAG, 0), ("sesame", 0), ("", 1)]) {
             let folder = prompting_game(WINS, imports, prize);
             let plain = run("frog-maze", fs::read(folder.path().join("replies")).unwrap()).code(status);
-            let line = ["EXEC:python3 game.py,pty,stderr", "EXEC:frog-maze,nofork"];
+            let line = [ON_A_TERMINAL, "EXEC:frog-maze,nofork"];
             command("socat").current_dir(&folder).args(line).assert().code(status).stderr(stderr(&plain));
         }
     }
@@ -350,7 +357,7 @@ fn one_line_offers_the_game() {
         let offer =
             recipe(MANUAL, "Offer the game to others").replace("4000", "0").replace("socat", "exec socat -d -d");
         with_each_shell(|shell| {
-            let server = Server::start(process(shell).args(["-f", "-c", &offer]));
+            let server = Server::start(process(shell).args(["-c", &offer]));
             // The boards are random, and ten losses in a row come once in two billion runs.
             wins(follow(shell, recipe(MANUAL, "Capture the flag"), &server), &format!("got {FLAG}\n"));
         });
@@ -381,9 +388,16 @@ fn a_recorded_game_replays() {
     }
 }
 
+/// pwntools gets a home of its own, keeps its log off stdout, and does not look for updates.
+const PWNTOOLS_SETTINGS: &str = r"
+import os, pathlib
+os.environ.update(HOME=os.getcwd(), PWNLIB_SILENT='1')
+pathlib.Path('.pwn.conf').write_text('[update]\ninterval=never\n')
+";
+
 /// Follows a pwntools recipe against servers that `serve` makes from scripts: a slow one, a banner, a gate and a loss.
 fn hands_over(recipe: &str, serve: impl Fn(&str) -> Server) {
-    let won = format!("0 {FLAG}\n");
+    let (recipe, won) = (&format!("{PWNTOOLS_SETTINGS}{recipe}"), format!("0 {FLAG}\n"));
     follow("python3", recipe, &serve(&format!("sleep 1; exec frog-game {WINS}"))).success().stdout(won.clone());
     follow("python3", recipe, &serve(&format!("echo Welcome; exec frog-game {WINS}"))).success().stdout(won.clone());
     let answers = recipe.replace("# Answer any gate here", "game.sendlineafter(b'Token?', b'abc') #");
@@ -404,7 +418,7 @@ fn pwntools_hands_over_its_socket() {
 fn pwntools_hands_over_tls() {
     if has("socat") && has("openssl") && has("pwntools") {
         let folder = certified();
-        let trust = format!("import os\nos.environ['SSL_CERT_FILE'] = {:?}\n", folder.path().join("cert.pem"));
+        let trust = format!("os.environ['SSL_CERT_FILE'] = {:?}\n", folder.path().join("cert.pem"));
         let recipe = trust + recipe(MANUAL, "Hand over from pwntools, with TLS");
         hands_over(&recipe, |script| behind_tls(folder.path(), script));
     }

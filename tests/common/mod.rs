@@ -10,6 +10,7 @@ pub mod text;
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
+use std::env;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -17,17 +18,37 @@ use tempfile::TempDir;
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// The variables that a process inherits, beside `PATH`.
+const FIND_TOOLS: [&str; 12] = [
+    "HOME",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "PYENV_ROOT",
+    "PYENV_VERSION",
+    "VIRTUAL_ENV",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "PYTHONUSERBASE",
+];
+/// Without these, zsh, readline, libedit and git would read their settings from `HOME`.
+const FIND_DOTFILES: [&str; 4] = ["ZDOTDIR", "INPUTRC", "EDITRC", "GIT_CONFIG_GLOBAL"];
+
 /// The folder that holds the four binaries.
 pub fn bin_dir() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_frog-game")).parent().unwrap()
 }
 
-/// A program that finds the four binaries first, and inherits nothing from a make that started the tests.
+/// Every process of a test starts here. It finds the four binaries first, and has none of its user's settings.
 pub fn process(program: &str) -> std::process::Command {
-    let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited)));
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths([bin_dir().into()].into_iter().chain(env::split_paths(&inherited)));
     let mut process = std::process::Command::new(program);
-    process.env("PATH", path.unwrap()).env_remove("MAKEFLAGS").env_remove("MAKELEVEL");
+    process.env_clear().env("PATH", path.unwrap());
+    process.envs(env::vars_os().filter(|(name, _)| FIND_TOOLS.iter().any(|kept| name == kept)));
+    process.envs(FIND_DOTFILES.map(|name| (name, "/dev/null")));
     process
 }
 
@@ -70,7 +91,7 @@ pub fn has(tool: &str) -> bool {
     assert!(listed.split(' ').any(|name| name == tool), "`make test` would not name {tool} as missing");
     let found = command("sh").args(["scripts/has.sh", tool]).ok().is_ok();
     if !found {
-        assert!(std::env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
+        assert!(env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
         // The harness captures `eprintln!`, but not this.
         let test = std::thread::current();
         let _ = writeln!(std::io::stderr(), "SKIPPED {}: {tool} is missing", test.name().unwrap_or("a test"));

@@ -18,7 +18,8 @@ struct Listener(Child);
 impl Server {
     /// Starts a command that listens on port 0, and waits until it names its address on stderr.
     pub fn start(command: &mut Command) -> Self {
-        let mut listener = Listener(command.stderr(Stdio::piped()).spawn().unwrap());
+        // If its stdin were a socket, as under ssh, bash would read `.bashrc`.
+        let mut listener = Listener(command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
         let (log, (found, addresses)) = (BufReader::new(listener.0.stderr.take().unwrap()), mpsc::channel());
         // The log is read to its end, or a full pipe would stop the server.
         thread::spawn(move || {
