@@ -188,3 +188,33 @@ fn text_that_holds_a_warning_is_no_prompt() {
         }
     }
 }
+
+#[test]
+fn a_complaint_that_passes_for_the_first_prompt_is_quoted() {
+    for line in ["Invalid move: a", "a wall blocks your way.", "access denied.", "???"] {
+        for (rest, got) in [
+            (format!("{line}\n[1 0]\n"), format!("{line:?}")),
+            (format!("a\n\ndust\n\x1b[31m{line}\r\n"), format!("{line:?}")),
+            ("aborting.\n".into(), r#""aborting.""#.into()),
+            ("Bye\n".into(), r#""Bye""#.into()),
+            ("Again? ".into(), r#""Again?" and the end of the stream"#.into()),
+            (String::new(), "the end of the stream".into()),
+        ] {
+            let refusal = format!("frog-maze: expected position [1 0] after {line:?}, got {got}\n");
+            run("frog-maze", format!("0 1\n[1 0]\n{line}\n{rest}")).code(1).stdout("a\na\n").stderr(refusal);
+        }
+    }
+}
+
+#[test]
+fn a_second_prompt_is_refused_in_any_reply() {
+    for nth in 0..6 {
+        refuses_the_line(run("frog-maze", game("> a\n@", nth, "> a\n> w\n@") + "sesame\n"), "> w");
+    }
+}
+
+#[test]
+fn the_prompt_of_an_earlier_reply_is_not_quoted() {
+    let refusal = "frog-maze: expected position [1 0], got the end of the stream\n";
+    run("frog-maze", "0 1\n[1 0]\n> a\n[1 0]\n").code(1).stderr(refusal);
+}

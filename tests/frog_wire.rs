@@ -180,6 +180,13 @@ fn a_last_prompt_is_no_prize_at_a_pause_or_the_timeout() {
 }
 
 #[test]
+fn a_complaint_on_an_open_stream_is_quoted_at_once_if_repeated_and_else_at_the_timeout() {
+    let (once, refusal) = ("0 1\n[1 0]\n???\n", r#"frog-maze: expected position [1 0] after "???", got"#);
+    say("1e9", [once, "???\n"].into_iter()).code(1).stderr(format!("{refusal} \"???\"\n"));
+    say("0.5", [once].into_iter()).code(1).stderr(format!("{refusal} a timeout after 500ms\n"));
+}
+
+#[test]
 fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
     let cut_off = || contains("frog-maze: the prize may be cut off, as it was ended by a timeout after 1.2s\n");
     for (prize, shown) in [

@@ -572,6 +572,8 @@ mod words {
         Nebula,
         Death,
         Noise,
+        /// The game's prompt with no position after it. Only the `prompt` module can tell.
+        Prompt,
         Other,
     }
 
@@ -672,7 +674,7 @@ mod prompt {
             let (before, rest) = line.split_at(line.rfind('[').unwrap_or(0));
             let (text, meaning, may_be_new) = match classify(rest) {
                 position @ Line::Position(_) => (before, position, true),
-                _ => (line, Line::Noise, is_the_first_move && may_be_the_first(line)),
+                _ => (line, Line::Prompt, is_the_first_move && may_be_the_first(line)),
             };
             let gist = gist(text.strip_suffix(KEYS).unwrap_or(text));
             if gist.is_none() || (gist != self.gist && !may_be_new) {
@@ -904,19 +906,28 @@ mod protocol {
 
         /// Reads the rest of the open reply, and the position `next` that ends it.
         fn end_reply(&mut self, next: Cell, guess: Option<Cell>) -> Result<(), Failure> {
-            let refuse = |got: String| unexpected(&format!("position {next}"), &got);
+            // A complaint can pass for the game's first prompt. So errors quote a prompt's line, and as a game
+            // prompts once a move, a second one is an error.
+            let mut prompt_line = None;
+            let refuse = |prompt_line: Option<&String>, got: &str| match prompt_line {
+                Some(line) => unexpected(&format!("position {next} after {line:?}"), got),
+                None => unexpected(&format!("position {next}"), got),
+            };
             self.wire.get_mut().since = Instant::now();
             for _ in 0..MAX_IDLE_LINES {
-                let line = self.read_line().map_err(refuse)?;
+                let line = self.read_line().map_err(|got| refuse(prompt_line.as_ref(), &got))?;
                 let meaning = match classify(&line) {
                     Line::Other => self.prompt.see_through(&line, self.moves == 0),
                     meaning => meaning,
                 };
                 match meaning {
                     Line::Position(position) if position == next => return Ok(()),
-                    Line::Position(_) | Line::Other => return Err(refuse(format!("{line:?}"))),
+                    Line::Prompt if prompt_line.is_none() => prompt_line = Some(line),
+                    Line::Position(_) | Line::Prompt | Line::Other => {
+                        return Err(refuse(prompt_line.as_ref(), &format!("{line:?}")));
+                    }
                     Line::Frog | Line::Nebula if self.warnings.count() == 4 => {
-                        return Err(refuse("a fifth warning".into()));
+                        return Err(refuse(prompt_line.as_ref(), "a fifth warning"));
                     }
                     Line::Frog => self.warnings.frogs += 1,
                     Line::Nebula => self.warnings.nebulae += 1,
@@ -928,7 +939,7 @@ mod protocol {
                     }
                 }
             }
-            Err(refuse(format!("{MAX_IDLE_LINES} other lines")))
+            Err(refuse(prompt_line.as_ref(), &format!("{MAX_IDLE_LINES} other lines")))
         }
 
         /// The lines that follow the reply to the winning move. Until they hold a flag, a pause is not their end.
