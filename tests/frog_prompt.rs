@@ -1,4 +1,5 @@
-//! The client against games that prompt, and terminals that echo. A real terminal is in `recipes.rs`.
+//! The client against games that prompt, and terminals that echo. A real terminal is in `recipes.rs`, and a stream
+//! that stays open in `frog_wire.rs`.
 
 mod common;
 
@@ -7,7 +8,7 @@ use common::games::{OPENING, WALK, dressed, record};
 use common::{run, stderr, stdout};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
-use predicates::str::ends_with;
+use predicates::str::{contains, ends_with};
 
 /// `#` stands for the number of the move.
 const PROMPTS: [&str; 11] = [
@@ -53,7 +54,8 @@ impl Server {
         let dress = |rng: &mut Rng, text: &str| if self.colours { dressed(rng, text) } else { text.into() };
         let prompt = |moves_read: usize| self.prompt.replace('#', &(moves_read + 1).to_string());
         let (mut lines, mut moves_read, mut echoed) = (game.lines(), 0, 0);
-        let mut heard = lines.by_ref().take(2).map(|line| dress(rng, line) + "\n").join("");
+        let opening = lines.by_ref().take_while_inclusive(|line| !line.starts_with('['));
+        let mut heard = opening.map(|line| dress(rng, line) + "\n").join("");
         // A move is two bytes. The echo covers those that were read, and may run ahead of them, but not past the first
         // batch before that is answered.
         let mut echo = |rng: &mut Rng, moves_read: usize| {
@@ -89,7 +91,9 @@ fn ends_as_the_plain_game(rng: &mut Rng, game: &str, ending: &str, status: i32) 
     let plain = run("frog-maze", format!("{game}{ending}")).code(status);
     let answered = game.lines().filter(|line| line.starts_with('[')).count() - 1;
     let moves = &stdout(&plain)[..2 * answered];
-    for (server, plays_on) in iproduct!(Server::all(), [false, true]) {
+    // After an unfinished line, a prompt would be part of that line.
+    let may_play_on: &[bool] = if ending.is_empty() || ending.ends_with('\n') { &[false, true] } else { &[false] };
+    for (server, &plays_on) in iproduct!(Server::all(), may_play_on) {
         let heard = server.tell(rng, game, moves, ending, plays_on);
         let run = run("frog-maze", &heard).append_context("game", format!("{server:?} {heard:?}"));
         run.code(status).stdout(stdout(&plain)).stderr(stderr(&plain));
@@ -114,6 +118,39 @@ fn no_prompt_echo_colour_or_line_end_changes_an_ending() {
     }
     ends_as_the_plain_game(&mut rng, &format!("{OPENING}[0 0]\n"), "something happened: slurp\ntry again!\n", 3);
     ends_as_the_plain_game(&mut rng, &format!("{OPENING}[0 0]\n"), "[9 9]\n", 1);
+}
+
+#[test]
+fn no_prompt_changes_a_banner_the_choice_of_a_flag_or_a_refusal() {
+    let (won, mut rng) = (format!("{OPENING}{WALK}"), Rng::with_seed(3));
+    for (game, ending, status) in [
+        (&*format!("  Frogs\n\n7 7\nToken?\r\n{won}"), "own{x}\n", 0),
+        (&format!("Token? {won}"), "own{x}\n", 0),
+        (&won, "dust\r\nchirp\r\nWell done!\r\nYour flag: own{é✓}\r\nBye", 0),
+        (&won, "Flags look like own{...}\n\n  own{x}", 0),
+        (&won, "own{example}\nYour flag: own{real}\n", 0),
+        (&won, "Well done!\n  FLAG-abc\n", 0),
+        (&won, "own{ab", 0),
+        (&won, "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
+        (OPENING, "hiss\n", 1),
+        (OPENING, "[0 ", 1),
+    ] {
+        ends_as_the_plain_game(&mut rng, game, ending, status);
+    }
+}
+
+#[test]
+fn the_flags_place_may_follow_any_prompt() {
+    let after = |prompt: &[u8], pair: &str| {
+        run("frog-maze", [prompt, format!("{}{WALK}flag{{x}}\n", OPENING.replace("0 1", pair)).as_bytes()].concat())
+    };
+    for prompt in [&b"Solution?"[..], b"Round 5 5 ", b"7\t", b"\xff>", b"1e", b"v2.", b"-+", &b"1 x".repeat(1300)] {
+        after(prompt, "0  1 \r").success().stderr(ends_with("\nflag{x}\n"));
+    }
+    for pair in ["-1 1", "2 1", "100000000000000000000000000 1"] {
+        after(b"Round 1 1\nSolution?", pair).code(1).stderr(contains("expected a flag on the board of size 2"));
+    }
+    after(b"Solution?", "0 1\nTicket 7 100000000000000000000000000").success().stderr(ends_with("\nflag{x}\n"));
 }
 
 #[test]
@@ -148,6 +185,12 @@ fn the_echo_may_land_on_either_side_of_any_prompt() {
 }
 
 #[test]
+fn the_last_prompt_is_remembered_and_not_the_first() {
+    let replies = "0 1\n[1 0]\nFirst move: [1 0]\nNext move: [1 0]\n[0 0]\n[0 1]\n[0 0]\n[1 0]\nsesame\nNext move: ";
+    run("frog-maze", replies).success().stderr(ends_with("flag\nsesame\n"));
+}
+
+#[test]
 fn only_the_games_own_prompt_is_cut_from_an_unfinished_prize() {
     for last in [">123", "> a", "12345", "$", "> own{x}"] {
         let prize = format!("Yours:\n{last}");
@@ -166,6 +209,14 @@ fn a_prompt_and_an_echo_excuse_nothing_else() {
     let lines = ["hiss!", "Danger: w", "> dust", "> sad", "> 5", "> [9 9]", "a> [9 9]", "> a[9 9]", "> [9 9]a"];
     for (line, nth, usual) in iproduct!(lines, 0..6, ["@", "a\n@", "> @", "> a\n@"]) {
         refuses_the_line(run("frog-maze", game(usual, nth, &format!("{line}\n{usual}"))), line);
+    }
+}
+
+#[test]
+fn a_prompt_excuses_no_word_and_no_other_position() {
+    for line in ["hiss [0 0]", "dust[0 0]", "Move 2 [0 0]", "é [0 0]", "> [0 1]", "> [0 0] >", "> dust", ">"] {
+        let refusal = format!("frog-maze: expected position [0 0], got {line:?}\n");
+        run("frog-maze", format!("{OPENING}{line}\n{WALK}own{{x}}\n")).code(1).stderr(refusal);
     }
 }
 

@@ -1,4 +1,5 @@
-//! The client on text that is dressed for a terminal. Such text with pauses in it is in `frog_wire.rs`.
+//! The client on what a game says: its banners, prizes and deaths, plain or dressed for a terminal.
+//! Prompts are in `frog_prompt.rs`, and text with pauses in it is in `frog_wire.rs`.
 
 mod common;
 
@@ -12,20 +13,13 @@ use predicates::str::{contains, ends_with, starts_with};
 
 const SUMMARY: &str = "frog-maze: won in 6 moves and 2 round trips\n";
 const NO_FLAG: &str = "frog-maze: nothing in the prize looks like a flag";
-const PROMPTS: [&str; 6] = ["> ", ">", ">>> ", "Your move [wasd]: ", "[3 moves] $\t", "Où? → "];
 
 fn win(ending: &str) -> Assert {
     run("frog-maze", format!("{OPENING}{WALK}{ending}"))
 }
 
-/// `game` with a prompt before each position but the first. A prompt has no newline, so it lands on that line.
-fn prompted(game: &str, prompt: &str) -> String {
-    let (opening, replies) = game.split_at(game.match_indices("\n[").nth(1).map_or(game.len(), |(at, _)| at));
-    opening.to_owned() + &replies.replace("\n[", &format!("\n{prompt}["))
-}
-
 #[test]
-fn terminal_codes_anywhere_and_prompts_change_nothing() {
+fn terminal_codes_anywhere_change_nothing() {
     let (won, died) = (format!("{OPENING}{WALK}"), format!("{OPENING}[0 0]\nsomething happened"));
     let (recorded, _) = record("--seed 1 --size 30");
     let mut rng = Rng::with_seed(1);
@@ -52,8 +46,8 @@ fn terminal_codes_anywhere_and_prompts_change_nothing() {
         ("Token? ", "", 1),
     ] {
         let plain = run("frog-maze", format!("{game}{ending}")).code(status);
-        for prompt in PROMPTS.into_iter().chain([""; 4]).cycle().take(40) {
-            let text = dressed(&mut rng, &(prompted(game, prompt) + ending));
+        for _ in 0..40 {
+            let text = dressed(&mut rng, &format!("{game}{ending}"));
             let run = run("frog-maze", &text).append_context("game", format!("{text:?}"));
             run.code(status).stdout(stdout(&plain)).stderr(stderr(&plain));
         }
@@ -61,10 +55,10 @@ fn terminal_codes_anywhere_and_prompts_change_nothing() {
 }
 
 #[test]
-fn a_prompt_excuses_no_word_and_no_other_position() {
-    for line in ["hiss [0 0]", "dust[0 0]", "Move 2 [0 0]", "é [0 0]", "> [0 1]", "> [0 0] >", "> dust", ">"] {
-        let refusal = format!("frog-maze: expected position [0 0], got {line:?}\n");
-        run("frog-maze", format!("{OPENING}{line}\n{WALK}own{{x}}\n")).code(1).stderr(refusal);
+fn every_death_is_status_3() {
+    for last_words in ["slurp", "ribbity!", "the frog...", "everything is light", "it is crushing", "intense heat"] {
+        let replies = format!("{OPENING}[0 0]\nsomething happened: {last_words}\ntry again!\n");
+        run("frog-maze", replies).code(3).stderr(contains(format!("{last_words}); a new connection")));
     }
 }
 

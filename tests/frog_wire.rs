@@ -1,5 +1,5 @@
 //! The client against scripted games that are late, silent, endless or gone.
-//! A game whose timing does not matter is a file in `samples/frog-maze`, or a test in `frog_text.rs`.
+//! Other scripted games are in `frog_text.rs`, `frog_prompt.rs` and `samples/frog-maze`.
 
 mod common;
 
@@ -265,20 +265,6 @@ fn a_client_that_was_stopped_past_its_timeout_reads_what_has_come() {
 }
 
 #[test]
-fn the_flags_place_may_follow_any_prompt() {
-    let after = |prompt: &[u8], pair: &str| {
-        run("frog-maze", [prompt, format!("{}{WALK}flag{{x}}\n", OPENING.replace("0 1", pair)).as_bytes()].concat())
-    };
-    for prompt in [&b"Solution?"[..], b"Round 5 5 ", b"7\t", b"\xff>", b"1e", b"v2.", b"-+", &b"1 x".repeat(1300)] {
-        after(prompt, "0  1 \r").success().stderr(ends_with("\nflag{x}\n"));
-    }
-    for pair in ["-1 1", "2 1", "100000000000000000000000000 1"] {
-        after(b"Round 1 1\nSolution?", pair).code(1).stderr(contains("expected a flag on the board of size 2"));
-    }
-    after(b"Solution?", "0 1\nTicket 7 100000000000000000000000000").success().stderr(ends_with("\nflag{x}\n"));
-}
-
-#[test]
 fn silence_and_drips_end_at_the_timeout() {
     let timed_out = "frog-maze: expected position [0 0], got a timeout after 1s\n";
     say("1", [OPENING].into_iter()).code(1).stderr(timed_out);
@@ -328,14 +314,6 @@ fn a_socket_that_does_not_block_is_played() {
         assert!(game.stdout(OwnedFd::from(ours)).status().unwrap().success());
     };
     play("1e9", theirs.try_clone().unwrap(), OwnedFd::from(theirs), game).success().stderr(ends_with("again}\n"));
-}
-
-#[test]
-fn every_death_is_status_3() {
-    for last_words in ["slurp", "ribbity!", "the frog...", "everything is light", "it is crushing", "intense heat"] {
-        let replies = format!("{OPENING}[0 0]\nsomething happened: {last_words}\ntry again!\n");
-        run("frog-maze", replies).code(3).stderr(contains(format!("{last_words}); a new connection")));
-    }
 }
 
 #[test]

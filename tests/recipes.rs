@@ -287,15 +287,6 @@ fn the_bare_flag_is_cut_from_its_line() {
     }
 }
 
-#[test]
-fn a_game_that_prompts_is_won() {
-    if has("socat") {
-        let folder = scratch();
-        let server = scripted(folder.path(), &format!(r"frog-game {WINS} | sed -u '1,2!s/^\[/> [/'"));
-        wins(follow("sh", recipe(MANUAL, "Play a server once"), &server), "");
-    }
-}
-
 /// libedit passes a signal on to its whole process group, so `setsid` gives the game a group of its own.
 const ON_A_TERMINAL: &str = "EXEC:python3 game.py,pty,stderr,setsid";
 

@@ -565,7 +565,6 @@ mod words {
     const FROG_WORDS: [&str; 3] = ["ribbit", "giggle", "chirp"];
     const NEBULA_WORDS: [&str; 3] = ["light", "dust", "dense"];
 
-    #[derive(PartialEq)]
     pub enum Line {
         Position(Cell),
         Frog,
@@ -604,7 +603,7 @@ mod words {
         found.any(|(at, _)| !text[..at].trim_end_matches(KEYS).ends_with(char::is_alphabetic))
     }
 
-    /// One that is too large for a cell stays too large for a board.
+    /// Parses a row or a column. A value beyond `i32` is clamped, so that it is refused as off the board.
     fn number(word: &str) -> Option<i32> {
         Some(word.parse::<i64>().ok()?.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
     }
@@ -620,8 +619,8 @@ mod words {
         let (column, word) = line.split_ascii_whitespace().rev().next_tuple()?;
         let prompt = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let row = &word[prompt.strip_suffix(['+', '-']).unwrap_or(prompt).len()..];
-        // A prompt's last digits may join the row. Any run of them is a float, and the cast saturates, so a huge
-        // row is refused. `number` would pass over the line, and an earlier one might be taken for the flag's.
+        // Digits that end a prompt run into the row, which can then be too long for `number`. Returning `None`
+        // would let an earlier line pass for the flag's. So parse a float: the cast clamps it, and the row is refused.
         Some(Cell { row: row.parse::<f64>().ok()? as i32, column: number(column)? })
     }
 
@@ -668,8 +667,9 @@ mod prompt {
     }
 
     impl Prompt {
-        /// What a line that `classify` does not know means without its prompt. A new prompt shows itself by the
-        /// position after it, but the game's first may come with none.
+        /// Classifies a line that `classify` did not know: a prompt and a position, a prompt alone, or neither.
+        /// Any prompt is accepted before a position, and remembered. One alone must match the remembered prompt,
+        /// except in the reply to the first move, where it may be the game's first.
         pub fn see_through(&mut self, line: &str, is_the_first_move: bool) -> Line {
             let (before, rest) = line.split_at(line.rfind('[').unwrap_or(0));
             let (text, meaning, may_be_new) = match classify(rest) {
@@ -958,7 +958,8 @@ mod protocol {
             }
         }
 
-        /// The lines between the open reply and any last prompt, and what ended them. A pause does if they `may_end`.
+        /// Reads what the game says last, after a win or a death. Returns those lines, without the reply's warnings
+        /// or a final prompt, and why reading stopped. A pause stops it only if `may_end` accepts the lines so far.
         fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
