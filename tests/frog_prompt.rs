@@ -221,6 +221,14 @@ fn a_prompt_excuses_no_word_and_no_other_position() {
 }
 
 #[test]
+fn the_manuals_refused_prompts_are_refused() {
+    for prompt in ["move ", "ribbit> ", "Move slightly? "] {
+        refuses_the_line(run("frog-maze", game("@", 0, &format!("{prompt}@"))), &format!("{prompt}[1 0]"));
+    }
+    refuses_the_line(run("frog-maze", game("Next move: a\n@", 0, "First move: a\n@")), "Next move: a");
+}
+
+#[test]
 fn only_the_first_prompt_is_known_without_a_position() {
     for (nth, line) in iproduct!(1..6, ["Danger: a", "alert!", "!!!"]) {
         refuses_the_line(run("frog-maze", game("> @", nth, &format!("{line}\n> @"))), line);

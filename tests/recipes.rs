@@ -110,6 +110,23 @@ fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
 }
 
 #[test]
+fn a_commented_board_or_row_is_refused_until_the_comments_are_stripped() {
+    let boards = puzzles::random(&mut Rng::with_seed(3), 128).0;
+    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
+    let rows = || boards.iter().flat_map(|tiles| tiles.chunks(4)).map(|row| row.iter().join(" "));
+    let old_board = rows().take(4).map(|row| format!("# {row}\n")).join("");
+    let (plain, remarked) = (rows().join("\n"), rows().join(" //two moves\n"));
+    for text in [old_board.clone() + &plain, remarked.clone(), old_board + &remarked] {
+        run("fifteen-puzzle", &text).code(1).stdout("");
+        with_each_shell(|shell| {
+            for form in [&text, &text.replace('\n', "\r\n")] {
+                convert(shell, "commented.txt", form).success().stdout(flag.clone()).stderr("");
+            }
+        });
+    }
+}
+
+#[test]
 fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
     let boards = puzzles::random(&mut Rng::with_seed(1), 128).0;
     let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
@@ -365,6 +382,45 @@ fn a_wrapper_passes_a_gate() {
         );
         let server = scripted(folder.path(), &gate);
         with_each_shell(|shell| wins(follow(shell, recipe(MANUAL, "Pass a gate"), &server), ""));
+    }
+}
+
+/// The sed rules that make copies of the game which the client refuses.
+const REWORDINGS: [&str; 5] = [
+    r"2s/$/\nMove with w, a, s or d./",
+    r"1,2!s/^\[/Your move:\n[/",
+    r"1,2!s/\[/ribbit> [/",
+    r"s/\[/You are at [/",
+    r"1s/(.*) (.*)/The flag is at (\1, \2)/",
+];
+
+#[test]
+fn a_game_that_adds_or_relabels_lines_is_refused_until_it_is_filtered() {
+    if has("socat") {
+        let filtered = recipe(MANUAL, "Filter a game that adds or relabels lines");
+        // A relabelled start position passes for a banner, so that game ends in the timeout.
+        let unfiltered = "ADDR=127.0.0.1:4000 scripts/play.sh --timeout 2";
+        for rule in REWORDINGS {
+            let folder = scratch();
+            let server = scripted(folder.path(), &format!("frog-game {WINS} | sed -u -E '{rule}'"));
+            follow("sh", unfiltered, &server).code(1).stderr(contains("frog-maze: expected"));
+            wins(follow("sh", filtered, &server), &format!("got {FLAG}\n"));
+        }
+    }
+}
+
+#[test]
+fn the_filter_plays_every_rewording_at_once_in_colour_on_an_open_stream() {
+    if has("socat") {
+        let filtered = recipe(MANUAL, "Filter a game that adds or relabels lines");
+        let rules = REWORDINGS.join("\n") + "\ns/.*/\x1b[32m&\x1b[0m\r/";
+        let (won, lost) = (scratch(), scratch());
+        let good = scripted(won.path(), &format!("frog-game {WINS} | sed -u -E '{rules}'; cat >/dev/null"));
+        let bad = scripted(lost.path(), &format!("frog-game {LOSES} | sed -u -E '{rules}'"));
+        with_each_shell(|shell| {
+            wins(follow(shell, filtered, &good), &format!("got {FLAG}\n"));
+            follow(shell, filtered, &bad).code(2).stdout("").stderr(contains("lost ten games"));
+        });
     }
 }
 
