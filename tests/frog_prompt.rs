@@ -4,7 +4,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::games::{OPENING, WALK, dressed, record};
+use common::games::{OPENING, WALK, banners_prizes_and_refusals, dressed, record};
 use common::{run, stderr, stdout};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
@@ -122,20 +122,9 @@ fn no_prompt_echo_colour_or_line_end_changes_an_ending() {
 
 #[test]
 fn no_prompt_changes_a_banner_the_choice_of_a_flag_or_a_refusal() {
-    let (won, mut rng) = (format!("{OPENING}{WALK}"), Rng::with_seed(3));
-    for (game, ending, status) in [
-        (&*format!("  Frogs\n\n7 7\nToken?\r\n{won}"), "own{x}\n", 0),
-        (&format!("Token? {won}"), "own{x}\n", 0),
-        (&won, "dust\r\nchirp\r\nWell done!\r\nYour flag: own{é✓}\r\nBye", 0),
-        (&won, "Flags look like own{...}\n\n  own{x}", 0),
-        (&won, "own{example}\nYour flag: own{real}\n", 0),
-        (&won, "Well done!\n  FLAG-abc\n", 0),
-        (&won, "own{ab", 0),
-        (&won, "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
-        (OPENING, "hiss\n", 1),
-        (OPENING, "[0 ", 1),
-    ] {
-        ends_as_the_plain_game(&mut rng, game, ending, status);
+    let mut rng = Rng::with_seed(3);
+    for (game, ending, status) in banners_prizes_and_refusals() {
+        ends_as_the_plain_game(&mut rng, &game, ending, status);
     }
 }
 

@@ -4,7 +4,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::games::{OPENING, WALK, dressed, record};
+use common::games::{OPENING, WALK, banners_prizes_and_refusals, dressed, record};
 use common::{run, stderr, stdout};
 use fastrand::Rng;
 use itertools::Itertools;
@@ -22,29 +22,20 @@ fn win(ending: &str) -> Assert {
 fn terminal_codes_anywhere_change_nothing() {
     let (won, died) = (format!("{OPENING}{WALK}"), format!("{OPENING}[0 0]\nsomething happened"));
     let (recorded, _) = record("--seed 1 --size 30");
-    let mut rng = Rng::with_seed(1);
-    for (game, ending, status) in [
+    let (shared, mut rng) = (banners_prizes_and_refusals(), Rng::with_seed(1));
+    let shared = shared.iter().map(|(game, ending, status)| (game.as_str(), *ending, *status));
+    for (game, ending, status) in shared.chain([
         (&*recorded, "", 0),
-        (&format!("  Frogs\n\n7 7\nToken?\r\n{won}"), "own{x}\n", 0),
-        (&format!("Token? {won}"), "own{x}\n", 0),
         (&won, "own{x}\n\n", 0),
-        (&won, "dust\r\nchirp\r\nWell done!\r\nYour flag: own{é✓}\r\nBye", 0),
-        (&won, "Flags look like own{...}\n\n  own{x}", 0),
-        (&won, "own{example}\nYour flag: own{real}\n", 0),
-        (&won, "Well done!\n  FLAG-abc\n", 0),
-        (&won, "own{ab", 0),
         (&won, "", 1),
         (&won, "dust\n\n", 1),
         (&won, "[0 0]\nown{x}\n", 1),
-        (&won, "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
         (&died, ": slurp\ntry again!\n\nown{x}\n", 3),
-        (OPENING, "hiss\n", 1),
         (OPENING, "[9 9]\n", 1),
-        (OPENING, "[0 ", 1),
         ("Server full\n[1 0]\n", "", 1),
         ("0 2\n[1 0]\n", "", 1),
         ("Token? ", "", 1),
-    ] {
+    ]) {
         let plain = run("frog-maze", format!("{game}{ending}")).code(status);
         for _ in 0..40 {
             let text = dressed(&mut rng, &format!("{game}{ending}"));

@@ -91,6 +91,15 @@ fn convert(shell: &str, file: &str, text: &str) -> Assert {
     command(shell).current_dir(&folder).args(["-c", line]).assert()
 }
 
+fn is_refused_until_converted(file: &str, text: &str, flag: &str) {
+    run("fifteen-puzzle", text).code(1).stdout("");
+    with_each_shell(|shell| {
+        for form in [text, &text.replace('\n', "\r\n")] {
+            convert(shell, file, form).success().stdout(flag.to_owned()).stderr("");
+        }
+    });
+}
+
 #[test]
 fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
     let boards = puzzles::random(&mut Rng::with_seed(2), 128).0;
@@ -100,12 +109,7 @@ fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
     let commented = format!("# old Board 0: {:?}\n{}", boards[1], labelled.replace('\n', " # note: easy\n"));
     let table = format!(",{}\n{indexed}", (0..16).join(","));
     for (file, text) in [("boards.csv", table), ("boards.txt", labelled), ("boards.txt", commented)] {
-        run("fifteen-puzzle", &text).code(1).stdout("");
-        with_each_shell(|shell| {
-            for form in [&text, &text.replace('\n', "\r\n")] {
-                convert(shell, file, form).success().stdout(flag.clone()).stderr("");
-            }
-        });
+        is_refused_until_converted(file, &text, &flag);
     }
 }
 
@@ -117,12 +121,7 @@ fn a_commented_board_or_row_is_refused_until_the_comments_are_stripped() {
     let old_board = rows().take(4).map(|row| format!("# {row}\n")).join("");
     let (plain, remarked) = (rows().join("\n"), rows().join(" //two moves\n"));
     for text in [old_board.clone() + &plain, remarked.clone(), old_board + &remarked] {
-        run("fifteen-puzzle", &text).code(1).stdout("");
-        with_each_shell(|shell| {
-            for form in [&text, &text.replace('\n', "\r\n")] {
-                convert(shell, "commented.txt", form).success().stdout(flag.clone()).stderr("");
-            }
-        });
+        is_refused_until_converted("commented.txt", &text, &flag);
     }
 }
 

@@ -26,6 +26,23 @@ const CODES: [&str; 14] = [
     "\0",
 ];
 
+/// Small games that no dressing may change: each up to its last reply, what follows that, and the client's status.
+pub fn banners_prizes_and_refusals() -> [(String, &'static str, i32); 10] {
+    let won = || format!("{OPENING}{WALK}");
+    [
+        (format!("  Frogs\n\n7 7\nToken?\r\n{}", won()), "own{x}\n", 0),
+        (format!("Token? {}", won()), "own{x}\n", 0),
+        (won(), "dust\r\nchirp\r\nWell done!\r\nYour flag: own{é✓}\r\nBye", 0),
+        (won(), "Flags look like own{...}\n\n  own{x}", 0),
+        (won(), "own{example}\nYour flag: own{real}\n", 0),
+        (won(), "Well done!\n  FLAG-abc\n", 0),
+        (won(), "own{ab", 0),
+        (won(), "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
+        (OPENING.into(), "hiss\n", 1),
+        (OPENING.into(), "[0 ", 1),
+    ]
+}
+
 /// The game's replies and the client's moves.
 pub fn record(options: &str) -> (String, String) {
     let folder = scratch();
