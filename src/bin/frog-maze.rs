@@ -603,7 +603,7 @@ mod words {
         found.any(|(at, _)| !text[..at].trim_end_matches(KEYS).ends_with(char::is_alphabetic))
     }
 
-    /// Parses a row or a column. A value beyond `i32` is clamped, so that it is refused as off the board.
+    /// Parses a row or a column that fits an `i64`. One beyond `i32` is clamped, and so refused as off the board.
     fn number(word: &str) -> Option<i32> {
         Some(word.parse::<i64>().ok()?.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
     }
