@@ -313,10 +313,12 @@ fn imports() -> impl Iterator<Item = &'static str> {
 
 /// A folder with a `game.py` that retells a game of `frog-game`, but with this `prize`. It prompts before it reads each
 /// move, and once more at the end. The prompt is bold, and counts the moves. Its codes stand between `\001` and `\002`,
-/// or libedit would drop their ESC.
+/// or libedit would drop their ESC. An alarm ends the game, as libedit can spin for ever once the client has gone.
 fn prompting_game(options: &str, imports: &str, prize: &str) -> TempDir {
     let (folder, (replies, moves)) = (scratch(), record(options));
     let script = r#"
+import signal
+signal.alarm(60)
 moves, prompt, number = open("moves"), "\001\033[1m\002Move {}: \001\033[0m\002", 1
 for i, line in enumerate(open("replies")):
     if i > 1 and line.startswith("["):
