@@ -1,9 +1,10 @@
 # `make BIN=DIR TARGET` uses the binaries in DIR, such as installed ones, and builds nothing.
-ifneq ($(origin BIN),command line)
-BIN := $(or $(CARGO_TARGET_DIR),target)/release
-BUILD := build
+ifeq ($(origin BIN),command line)
+FIND_BIN = bin=$$BIN
+else
+FIND_BIN = bin=$$(sh scripts/build.sh)
 endif
-WITH_BIN = PATH="$$(cd '$(BIN)' && pwd):$$PATH"
+WITH_BIN = $(FIND_BIN) && bin=$$(CDPATH= cd -- "$$bin" && pwd) && PATH="$$bin:$$PATH"
 PORT = 4000
 TEST_TOOLS = socat zip unzip openssl git bash zsh python3 readline pwntools
 
@@ -13,15 +14,16 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the four binaries
-	@cargo build --release --locked
+	@sh scripts/build.sh >/dev/null
 
-demo: $(BUILD) ## Show a count, a flag and a won maze
-	@echo '== osu-mania: the objects in a beatmap'
-	@'$(BIN)/osu-mania' < samples/osu-mania/holds-touch-holds-and-taps.in
-	@echo '== fifteen-puzzle: the flag in 128 boards'
-	@'$(BIN)/fifteen-puzzle' < samples/fifteen-puzzle/contest-layout.in
-	@echo '== frog-maze: a 2034x2034 maze with a safe opening'
-	@'$(BIN)/frog-game' --seed 1 -- '$(BIN)/frog-maze'
+demo: ## Show a count, a flag and a won maze
+	@$(FIND_BIN) && \
+	echo '== osu-mania: the objects in a beatmap' && \
+	"$$bin/osu-mania" < samples/osu-mania/holds-touch-holds-and-taps.in && \
+	echo '== fifteen-puzzle: the flag in 128 boards' && \
+	"$$bin/fifteen-puzzle" < samples/fifteen-puzzle/contest-layout.in && \
+	echo '== frog-maze: a 2034x2034 maze with a safe opening' && \
+	"$$bin/frog-game" --seed 1 -- "$$bin/frog-maze"
 
 test: ## Run the tests
 	@cargo test --locked --no-fail-fast; result=$$?; \
@@ -39,7 +41,7 @@ add-sample: ## Write one sample's missing files from what its program says now: 
 rewrite-samples: ## Write each sample's expected files from what the programs say now
 	REWRITE_SAMPLES=1 cargo test --locked --test golden samples
 
-record-games: $(BUILD) ## Record the maze's sample games again, then rewrite-samples
+record-games: ## Record the maze's sample games again, then rewrite-samples
 	@$(WITH_BIN) sh scripts/record-games.sh
 	@$(MAKE) --no-print-directory rewrite-samples
 
@@ -57,9 +59,9 @@ lint: ## Check formatting, types and clippy's lints
 	rustfmt --check --edition 2024 benches/baselines/*.rs
 	for file in benches/baselines/*.rs; do clippy-driver --edition 2024 -D warnings --emit metadata=- $$file >/dev/null || exit; done
 
-bench: $(BUILD) ## Measure all three programs
+bench: ## Measure all three programs
 	cargo bench --locked --bench throughput --bench ratios
-	'$(BIN)/frog-game' --seed 0 --games 2000 -- '$(BIN)/frog-maze'
+	@$(FIND_BIN) && "$$bin/frog-game" --seed 0 --games 2000 -- "$$bin/frog-maze"
 
 # `value` keeps make from expanding a dollar sign in a command, a flag or a file's name.
 unexport MAP AUDIO OUT
@@ -67,14 +69,14 @@ export GAME GAME_CMD
 override GAME_CMD := $(value GAME_CMD)
 override GAME := $(subst $$$$,$$,$(value GAME))
 
-play: $(BUILD) ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
+play: ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
 	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)
 
-serve: $(BUILD) ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
+serve: ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
 	@$(WITH_BIN) exec sh scripts/serve.sh '$(PORT)'
 
 osz: export OSZ_MAP = $(value MAP)
 osz: export OSZ_AUDIO = $(value AUDIO)
 osz: export OSZ_OUT = $(value OUT)
-osz: $(BUILD) ## Pack a chart for osu!: MAP=FILE [AUDIO=FILE] [OUT=FILE]
+osz: ## Pack a chart for osu!: MAP=FILE [AUDIO=FILE] [OUT=FILE]
 	@$(WITH_BIN) sh scripts/osz.sh "$$OSZ_MAP" "$$OSZ_AUDIO" "$$OSZ_OUT"

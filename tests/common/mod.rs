@@ -54,7 +54,11 @@ pub fn process(program: &str) -> std::process::Command {
 
 /// A `process` with a time limit.
 pub fn command(program: &str) -> Command {
-    let mut command = Command::from_std(process(program));
+    timed(process(program))
+}
+
+pub fn timed(process: std::process::Command) -> Command {
+    let mut command = Command::from_std(process);
     command.timeout(TIME_LIMIT);
     command
 }
