@@ -241,12 +241,14 @@ fn text_that_holds_a_warning_is_no_prompt() {
 fn a_complaint_that_passes_for_the_first_prompt_is_quoted() {
     for line in ["Invalid move: a", "a wall blocks your way.", "access denied.", "???"] {
         for (rest, got) in [
-            (format!("{line}\n[1 0]\n"), format!("{line:?}")),
-            (format!("a\n\ndust\n\x1b[31m{line}\r\n"), format!("{line:?}")),
-            ("aborting.\n".into(), r#""aborting.""#.into()),
-            ("Bye\n".into(), r#""Bye""#.into()),
-            ("Again? ".into(), r#""Again?" and the end of the stream"#.into()),
-            (String::new(), "the end of the stream".into()),
+            (format!("{line}\n[9 9]\n"), r#""[9 9]""#),
+            (format!("a\n\ndust\n\x1b[31m{line}\r\n"), "the end of the stream"),
+            ("aborting.\n".into(), "the end of the stream"),
+            ("dust\n".repeat(5), "a fifth warning"),
+            (format!("{line}\n").repeat(10_000), "10000 other lines"),
+            ("Bye\n".into(), r#""Bye""#),
+            ("Again? ".into(), r#""Again?" and the end of the stream"#),
+            (String::new(), "the end of the stream"),
         ] {
             let refusal = format!("frog-maze: expected position [1 0] after {line:?}, got {got}\n");
             run("frog-maze", format!("0 1\n[1 0]\n{line}\n{rest}")).code(1).stdout("a\na\n").stderr(refusal);
@@ -255,9 +257,19 @@ fn a_complaint_that_passes_for_the_first_prompt_is_quoted() {
 }
 
 #[test]
-fn a_second_prompt_is_refused_in_any_reply() {
-    for nth in 0..6 {
-        refuses_the_line(run("frog-maze", game("> a\n@", nth, "> a\n> w\n@") + "sesame\n"), "> w");
+fn a_reply_may_hold_several_prompts() {
+    let (plain, mut rng) = (run("frog-maze", format!("{OPENING}{WALK}own{{x}}\n")).success(), Rng::with_seed(4));
+    for (server, first, usual) in [
+        ("Node's readline, answering a moment later", "> a\n> a\n> @", "@"),
+        ("a thread that prompts on a line of its own", ">\n>\n@", ">\n@"),
+        ("a rule after the start, on a terminal", "-----\n> a\n@", "> a\n@"),
+        ("a rule on both sides of each reply", "---\n@\n---", "---\n@\n---"),
+    ] {
+        let heard = game(usual, 0, first) + "own{x}\n";
+        for heard in [dressed(&mut rng, &heard).replace('\n', "\r\n"), heard] {
+            let run = run("frog-maze", heard).append_context("game", server);
+            run.success().stdout(stdout(&plain)).stderr(ends_with("\nown{x}\n"));
+        }
     }
 }
 

@@ -180,10 +180,9 @@ fn a_last_prompt_is_no_prize_at_a_pause_or_the_timeout() {
 }
 
 #[test]
-fn a_complaint_on_an_open_stream_is_quoted_at_once_if_repeated_and_else_at_the_timeout() {
-    let (once, refusal) = ("0 1\n[1 0]\n???\n", r#"frog-maze: expected position [1 0] after "???", got"#);
-    say("1e9", [once, "???\n"].into_iter()).code(1).stderr(format!("{refusal} \"???\"\n"));
-    say("0.5", [once].into_iter()).code(1).stderr(format!("{refusal} a timeout after 500ms\n"));
+fn a_complaint_on_an_open_stream_is_quoted_at_the_timeout() {
+    let refusal = "frog-maze: expected position [1 0] after \"???\", got a timeout after 500ms\n";
+    say("0.5", ["0 1\n[1 0]\n???\n???\n"].into_iter()).code(1).stderr(refusal);
 }
 
 #[test]

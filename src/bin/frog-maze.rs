@@ -906,8 +906,7 @@ mod protocol {
 
         /// Reads the rest of the open reply, and the position `next` that ends it.
         fn end_reply(&mut self, next: Cell, guess: Option<Cell>) -> Result<(), Failure> {
-            // A complaint can pass for the game's first prompt. So errors quote a prompt's line, and as a game
-            // prompts once a move, a second one is an error.
+            // A complaint can pass for the game's first prompt, so errors quote the reply's first such line.
             let mut prompt_line = None;
             let refuse = |prompt_line: Option<&String>, got: &str| match prompt_line {
                 Some(line) => unexpected(&format!("position {next} after {line:?}"), got),
@@ -922,10 +921,8 @@ mod protocol {
                 };
                 match meaning {
                     Line::Position(position) if position == next => return Ok(()),
-                    Line::Prompt if prompt_line.is_none() => prompt_line = Some(line),
-                    Line::Position(_) | Line::Prompt | Line::Other => {
-                        return Err(refuse(prompt_line.as_ref(), &format!("{line:?}")));
-                    }
+                    Line::Position(_) | Line::Other => return Err(refuse(prompt_line.as_ref(), &format!("{line:?}"))),
+                    Line::Prompt => prompt_line = prompt_line.or(Some(line)),
                     Line::Frog | Line::Nebula if self.warnings.count() == 4 => {
                         return Err(refuse(prompt_line.as_ref(), "a fifth warning"));
                     }
