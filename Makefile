@@ -6,7 +6,6 @@ FIND_BIN = bin=$$(sh scripts/build.sh)
 endif
 WITH_BIN = $(FIND_BIN) && bin=$$(CDPATH= cd -- "$$bin" && pwd) && PATH="$$bin:$$PATH"
 PORT = 4000
-TEST_TOOLS = socat zip unzip openssl git bash zsh python3 readline pwntools
 
 .PHONY: help build demo test samples add-sample rewrite-samples record-games test-official judge-check lint bench play serve osz
 
@@ -26,10 +25,7 @@ demo: ## Show a count, a flag and a won maze
 	"$$bin/frog-game" --seed 1 -- "$$bin/frog-maze"
 
 test: ## Run the tests
-	@cargo test --locked --no-fail-fast; result=$$?; \
-	for tool in $(TEST_TOOLS); do sh scripts/has.sh $$tool || missing="$${missing-} $$tool"; done; \
-	[ -z "$${missing-}" ] || echo "SKIPPED the tests that need:$$missing"; \
-	exit $$result
+	@sh scripts/test.sh
 
 samples: ## Run the golden samples alone
 	cargo test --locked --test golden

@@ -2,12 +2,12 @@
 
 mod common;
 
-use common::{command, has, scratch};
+use common::{command, has_all, scratch};
 use std::fs;
 
 #[test]
 fn git_for_windows_checks_out_scripts_with_lf_and_samples_byte_for_byte() {
-    if has("git") {
+    if has_all(&["git", "diff"]) {
         let (repository, clone) = (scratch(), scratch());
         let git = |args: &[&str]| {
             let mut git = command("git");

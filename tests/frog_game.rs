@@ -20,6 +20,11 @@ fn referee(options: &str, script: &str) -> assert_cmd::assert::Assert {
     command("frog-game").args(options.split(' ')).args(["--", "sh", "-c", script]).assert()
 }
 
+/// A command that sends these moves in one write. Some shells' `printf` would write each line by itself.
+fn send(keys: &str) -> String {
+    format!("cat <<END\n{}\nEND\n", keys.chars().join("\n"))
+}
+
 /// The first seed whose board has hazards on all of `cells`, and all of one kind.
 fn seed_with(size: i64, cells: &[Cell]) -> u64 {
     let fits =
@@ -154,9 +159,10 @@ fn bad_options_are_named() {
 
 #[test]
 fn a_round_trip_is_a_wait_for_the_client() {
-    let script = "read a; read a; printf 'a\\na\\na\\n'; read a; read a; read a; printf 'w\\nd\\na\\ns\\n'; cat >/dev/null; echo hello >&2";
+    let (first, second) = (send("aaa"), send("wdas"));
+    let script = format!("read a; read a; {first} read a; read a; read a; {second} cat >/dev/null; echo hello >&2");
     let seed = (0..).find(|&seed| Board::new(seed, 2, Layout::Blocks).flag == (0, 1)).unwrap();
-    referee(&format!("--size 2 --seed {seed}"), script)
+    referee(&format!("--size 2 --seed {seed}"), &script)
         .success()
         .stdout(contains("D 2, 7 moves, 2 round trips"))
         .stderr("hello\n");
@@ -164,7 +170,7 @@ fn a_round_trip_is_a_wait_for_the_client() {
 
 #[test]
 fn losses_are_judged() {
-    let walk = |keys: &str| format!("printf '{}\\n'; cat >/dev/null; exit 3", keys.chars().join("\\n"));
+    let walk = |keys: &str| send(keys) + "cat >/dev/null; exit 3";
     for (hazards, keys, verdict) in [
         (&[(7, 0)][..], "aw", "lost (forced: the opening coin flip)"),
         (&[(6, 0)], "aww", "lost (avoidable)"),

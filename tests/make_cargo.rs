@@ -3,9 +3,9 @@
 mod common;
 
 use common::server::Server;
-use common::{bin_dir, command, has, process, scratch};
+use common::{bin_dir, command, has_all, only_tools, process, scratch};
 use predicates::prelude::*;
-use predicates::str::{contains, starts_with};
+use predicates::str::{contains, ends_with, starts_with};
 use std::{env, fs};
 use tempfile::TempDir;
 
@@ -58,14 +58,17 @@ impl Project {
 }
 
 #[test]
-fn a_moved_build_is_used_and_a_stale_one_is_not() {
+fn demo_and_record_games_use_a_moved_build_and_not_a_stale_one() {
     let project = Project::with_moved_build();
     project.make(&["demo"]).success().stdout(contains("\n7\n").and(contains("SharifCTF{")).and(contains("won: ")));
     project.make(&["record-games"]).success().stderr("");
-    if has("zip") {
+}
+
+#[test]
+fn osz_play_and_serve_use_a_moved_build_and_not_a_stale_one() {
+    if has_all(&["zip", "socat"]) {
+        let project = Project::with_moved_build();
         project.make(&OSZ).success().stdout("samples/osu-mania/consecutive-taps.osz\n");
-    }
-    if has("socat") {
         project.make(&PLAY).success().stdout("own{x}\n");
         let server = Server::start(&mut project.process(&SERVE));
         project.make(&["play", &format!("ADDR={}", server.address)]).success().stdout("own{x}\n");
@@ -96,4 +99,20 @@ fn a_given_folder_that_is_missing_is_not_replaced_by_the_search_path() {
         let run = project.make(&[args, &["BIN=nowhere"]].concat());
         run.failure().stderr(contains("nowhere").and(contains("stale").not()));
     }
+}
+
+#[test]
+fn a_failing_test_stops_no_other_file_and_fails_the_run() {
+    let project = Project::with_cargo(r#"echo "$*"; exit 101"#);
+    project.make(&["test"]).failure().stdout("test --locked --no-fail-fast\n");
+}
+
+#[test]
+fn the_tests_end_by_naming_once_each_tool_that_they_went_without() {
+    // This cargo runs a test of this file twice. That test finds only sh, whatever make can find.
+    let project = Project::with_cargo(r#"for run in 1 2; do PATH=$TOOLS "$TESTS" osz_play_and || exit; done"#);
+    let tools = only_tools(&["sh"]);
+    let mut make = common::timed(project.process(&["test"]));
+    make.env("TOOLS", tools.path()).env("TESTS", env::current_exe().unwrap());
+    make.assert().success().stdout(ends_with("\nSKIPPED the tests that need: socat, zip\n"));
 }

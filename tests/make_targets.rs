@@ -4,12 +4,13 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::server::Server;
-use common::{bin_dir, command, has, process, scratch, stdout};
+use common::{bin_dir, command, has, has_all, only_tools, process, scratch, stdout};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
-use std::net::TcpListener;
+use std::net::{Shutdown, TcpListener};
 use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
@@ -25,11 +26,9 @@ fn make(args: &[&str]) -> Assert {
     command("make").args(make_args(args)).assert()
 }
 
-/// On a search path that has only make, sh, and a `cargo` that does nothing.
+/// On a search path that has only make and sh.
 fn make_without_tools(args: &[&str]) -> Assert {
-    let folder = scratch();
-    let link = r#"ln -s "$(command -v make)" "$(command -v sh)" . && ln -s /usr/bin/true cargo"#;
-    command("sh").current_dir(&folder).args(["-c", link]).assert().success();
+    let folder = only_tools(&["make", "sh"]);
     command("make").env("PATH", folder.path()).args(make_args(args)).assert()
 }
 
@@ -117,9 +116,12 @@ fn play_captures_the_flag_of_a_game_command_that_fails_later() {
 #[test]
 fn play_fails_if_it_cannot_write_the_flag() {
     if has("socat") {
-        let mut play = command("sh");
-        play.env("GAME_CMD", format!("frog-game {WINS}")).args(["-c", "scripts/play.sh >/dev/full"]);
-        play.assert().code(1).stderr(contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n")));
+        let (closed, _) = UnixStream::pair().unwrap();
+        closed.shutdown(Shutdown::Write).unwrap();
+        let mut play = process("sh");
+        play.env("GAME_CMD", format!("frog-game {WINS}")).arg("scripts/play.sh").stdout(OwnedFd::from(closed));
+        let said = contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n"));
+        Assert::new(play.output().unwrap()).code(1).stderr(said);
     }
 }
 
@@ -155,31 +157,6 @@ fn serve_announces_only_a_game_that_it_offers() {
 }
 
 #[test]
-fn the_tests_end_by_naming_the_missing_programs() {
-    let missing = "SKIPPED the tests that need: socat zip unzip openssl git bash zsh python3 readline pwntools\n";
-    make_without_tools(&["test"]).success().stdout(missing);
-}
-
-#[test]
-fn a_failing_test_stops_no_other_file_and_fails_the_run() {
-    let folder = scratch();
-    fs::create_dir(folder.path().join("tests")).unwrap();
-    for (name, text) in [
-        ("Cargo.toml", "[package]\nname = 'toy'\nedition = '2024'\n"),
-        ("Cargo.lock", "version = 4\n\n[[package]]\nname = \"toy\"\nversion = \"0.0.0\"\n"),
-        ("tests/a.rs", "#[test] fn first() { panic!() }"),
-        ("tests/b.rs", "#[test] fn second() {}"),
-    ] {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let mut make = command("make");
-    // These two outrank cargo's config files, which it finds in any folder above.
-    make.env("CARGO_TARGET_DIR", folder.path()).env("CARGO_TERM_QUIET", "false");
-    make.current_dir(&folder).arg("-f").arg(fs::canonicalize("Makefile").unwrap());
-    make.arg("test").assert().failure().stdout(contains("test first ... FAILED").and(contains("test second ... ok")));
-}
-
-#[test]
 fn a_target_without_its_argument_shows_its_usage() {
     for args in
         [&["test-official"][..], &["test-official", "OFFICIAL=none"], &["add-sample"], &["add-sample", "IN=x.in"]]
@@ -190,7 +167,7 @@ fn a_target_without_its_argument_shows_its_usage() {
 
 #[test]
 fn osz_packs_the_beatmap_and_the_audio_it_names() {
-    if has("zip") && has("unzip") {
+    if has_all(&["zip", "unzip"]) {
         let folder = scratch();
         let [map, audio, archive] =
             ["Bob's $1 chart.txt", "a söng & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.path().join(name));

@@ -5,7 +5,7 @@ mod common;
 use assert_cmd::assert::Assert;
 use common::games::record;
 use common::server::{Server, socat};
-use common::{bin_dir, command, has, process, puzzles, run, scratch, stderr, stdout};
+use common::{bin_dir, command, has, has_all, process, puzzles, run, scratch, stderr, stdout};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use predicates::prelude::*;
@@ -170,7 +170,7 @@ fn every_plain_socat_line_gives_the_clients_status() {
 
 #[test]
 fn a_python_game_gives_the_clients_status() {
-    if has("socat") && has("python3") {
+    if has_all(&["socat", "python3"]) {
         with_each_shell(|shell| {
             let play = |game: &str| {
                 let folder = scratch();
@@ -186,7 +186,7 @@ fn a_python_game_gives_the_clients_status() {
 
 #[test]
 fn a_game_over_tls_gives_the_clients_status() {
-    if has("socat") && has("openssl") {
+    if has_all(&["socat", "openssl"]) {
         let folder = certified();
         let [good, bad] = [WINS, LOSES].map(|game| behind_tls(folder.path(), &format!("exec frog-game {game}")));
         let trust = format!("export SSL_CERT_FILE='{}/cert.pem'\n", folder.path().display());
@@ -265,7 +265,7 @@ fn a_flag_that_comes_after_a_pause_is_captured_and_so_is_a_prize_with_no_braces(
 
 #[test]
 fn a_full_size_maze_is_won_from_a_server_that_colours_prompts_and_pauses() {
-    if has("socat") {
+    if has_all(&["socat", "sed -u"]) {
         let folder = scratch();
         // A prompt has no newline, so it lands before the reply to its move.
         let script = r#"dress=$(printf '1,2!s/^[[]/Your move [wasd]: &/; s/.*/\033[32m&\033[0m/')
@@ -338,7 +338,7 @@ print(prompt.format(number), end="")
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "a batch is 2,000 bytes, and a macOS terminal queues 1,024")]
 fn a_full_size_maze_that_prompts_on_a_terminal_is_captured() {
-    if has("socat") && has("python3") {
+    if has_all(&["socat", "python3"]) {
         for imports in imports() {
             let folder = prompting_game("--seed 1", imports, "sesame");
             let mut listener = socat("TCP-LISTEN", "");
@@ -350,7 +350,7 @@ fn a_full_size_maze_that_prompts_on_a_terminal_is_captured() {
 
 #[test]
 fn a_game_that_prompts_on_the_clients_own_terminal_ends_as_the_plain_one() {
-    if has("socat") && has("python3") {
+    if has_all(&["socat", "python3"]) {
         for (imports, (prize, status)) in iproduct!(imports(), [(FLAG, 0), ("sesame", 0), ("", 1)]) {
             let folder = prompting_game(WINS, imports, prize);
             let plain = run("frog-maze", fs::read(folder.path().join("replies")).unwrap()).code(status);
@@ -375,7 +375,7 @@ fn one_line_offers_the_game() {
 
 #[test]
 fn a_wrapper_passes_a_gate() {
-    if has("socat") && has("openssl") {
+    if has_all(&["socat", "openssl"]) {
         let folder = scratch();
         let digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         let gate = format!(
@@ -397,7 +397,7 @@ const REWORDINGS: [&str; 5] = [
 
 #[test]
 fn a_game_that_adds_or_relabels_lines_is_refused_until_it_is_filtered() {
-    if has("socat") {
+    if has_all(&["socat", "sed -u"]) {
         let filtered = recipe(MANUAL, "Filter a game that adds or relabels lines");
         // A relabelled start position passes for a banner, so that game ends in the timeout.
         let unfiltered = "ADDR=127.0.0.1:4000 scripts/play.sh --timeout 2";
@@ -412,7 +412,7 @@ fn a_game_that_adds_or_relabels_lines_is_refused_until_it_is_filtered() {
 
 #[test]
 fn the_filter_plays_every_rewording_at_once_in_colour_on_an_open_stream() {
-    if has("socat") {
+    if has_all(&["socat", "sed -u"]) {
         let filtered = recipe(MANUAL, "Filter a game that adds or relabels lines");
         let rules = REWORDINGS.join("\n") + "\ns/.*/\x1b[32m&\x1b[0m\r/";
         let (won, lost) = (scratch(), scratch());
@@ -427,7 +427,7 @@ fn the_filter_plays_every_rewording_at_once_in_colour_on_an_open_stream() {
 
 #[test]
 fn a_recorded_game_replays() {
-    if has("socat") {
+    if has_all(&["socat", "cmp"]) {
         let server = Server::socat(",nodelay", WINS);
         with_each_shell(|shell| {
             let run = follow(shell, recipe(MANUAL, "Record and replay"), &server);
@@ -456,7 +456,7 @@ fn hands_over(recipe: &str, serve: impl Fn(&str) -> Server) {
 
 #[test]
 fn pwntools_hands_over_its_socket() {
-    if has("socat") && has("pwntools") {
+    if has_all(&["socat", "pwntools"]) {
         let folder = scratch();
         hands_over(recipe(MANUAL, "Hand over from pwntools"), |script| scripted(folder.path(), script));
     }
@@ -464,7 +464,7 @@ fn pwntools_hands_over_its_socket() {
 
 #[test]
 fn pwntools_hands_over_tls() {
-    if has("socat") && has("openssl") && has("pwntools") {
+    if has_all(&["socat", "openssl", "pwntools"]) {
         let folder = certified();
         let trust = format!("os.environ['SSL_CERT_FILE'] = {:?}\n", folder.path().join("cert.pem"));
         let recipe = trust + recipe(MANUAL, "Hand over from pwntools, with TLS");

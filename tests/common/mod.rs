@@ -11,6 +11,7 @@ pub mod text;
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use std::env;
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -19,19 +20,19 @@ use tempfile::TempDir;
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// The variables that a process inherits, beside `PATH`.
-const FIND_TOOLS: [&str; 12] = [
+const FIND_TOOLS: [&str; 11] = [
     "HOME",
     "TMPDIR",
     "LD_LIBRARY_PATH",
-    "CARGO_HOME",
-    "RUSTUP_HOME",
-    "RUSTUP_TOOLCHAIN",
     "PYENV_ROOT",
     "PYENV_VERSION",
     "VIRTUAL_ENV",
     "PYTHONHOME",
     "PYTHONPATH",
     "PYTHONUSERBASE",
+    // Without these, the system's zshenv resets `PATH` on NixOS and nix-darwin.
+    "__NIXOS_SET_ENVIRONMENT_DONE",
+    "__NIX_DARWIN_SET_ENVIRONMENT_DONE",
 ];
 /// Without these, zsh, readline, libedit and git would read their settings from `HOME`.
 const FIND_DOTFILES: [&str; 4] = ["ZDOTDIR", "INPUTRC", "EDITRC", "GIT_CONFIG_GLOBAL"];
@@ -89,21 +90,35 @@ pub fn stderr(assert: &Assert) -> String {
     String::from_utf8(assert.get_output().stderr.clone()).unwrap()
 }
 
-/// Whether an outside program is there. If it is not, the test is skipped aloud, or fails in CI.
+/// Whether an outside tool is there. If it is not, the test is skipped aloud, or fails in CI.
 pub fn has(tool: &str) -> bool {
-    let listed = include_str!("../../Makefile").lines().find_map(|line| line.strip_prefix("TEST_TOOLS = ")).unwrap();
-    assert!(listed.split(' ').any(|name| name == tool), "`make test` would not name {tool} as missing");
     let found = command("sh").args(["scripts/has.sh", tool]).ok().is_ok();
     if !found {
         assert!(env::var_os("CI").is_none(), "{tool} is missing, and CI may not skip tests");
         // The harness captures `eprintln!`, but not this.
         let test = std::thread::current();
         let _ = writeln!(std::io::stderr(), "SKIPPED {}: {tool} is missing", test.name().unwrap_or("a test"));
+        // `make test` ends by naming what is in this file. One write keeps the line whole among other tests' lines.
+        if let Some(log) = env::var_os("SKIP_LOG") {
+            File::options().append(true).open(log).unwrap().write_all(format!("{tool}\n").as_bytes()).unwrap();
+        }
     }
     found
+}
+
+/// Asks for every tool, so that one run names all that are missing.
+pub fn has_all(tools: &[&str]) -> bool {
+    tools.iter().filter(|tool| !has(tool)).count() == 0
 }
 
 /// A new folder under `target`, which goes with the value. The space in its name tries the scripts' quoting.
 pub fn scratch() -> TempDir {
     TempDir::with_prefix_in("scratch ", env!("CARGO_TARGET_TMPDIR")).unwrap()
+}
+
+/// A folder that, as `PATH`, finds these tools and no others.
+pub fn only_tools(tools: &[&str]) -> TempDir {
+    let (folder, link) = (scratch(), r#"for tool; do ln -s "$(command -v "$tool")" . || exit; done"#);
+    command("sh").current_dir(&folder).args(["-c", link, "sh"]).args(tools).assert().success();
+    folder
 }
