@@ -63,7 +63,7 @@ bench: ## Measure all three programs
 unexport MAP AUDIO OUT
 export GAME GAME_CMD
 override GAME_CMD := $(value GAME_CMD)
-override GAME := $(subst $$$$,$$,$(value GAME))
+override GAME := $(value GAME)
 
 play: ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
 	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)

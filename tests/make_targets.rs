@@ -132,7 +132,8 @@ fn play_wins_against_serve_whatever_the_flag_holds() {
             ("served{x}", "served{x}"),
             ("'a,b: \"c\" $d'", "a,b: \"c\" $d"),
             ("\"it's\"", "it's"),
-            (r"a\,b&c;$$d", "a,b&c;$d"),
+            (r"a\,b&c;$d", "a,b&c;$d"),
+            ("'ca$$h'", "ca$$h"),
         ] {
             let serve = make_args(&["serve", "PORT=0", &format!("GAME={WINS} --flag {written}")]);
             let server = Server::start(process("make").args(serve));

@@ -70,6 +70,11 @@ fn scripted(folder: &Path, script: &str) -> Server {
     Server::start(socat("TCP-LISTEN", "").arg("EXEC:sh server.sh").current_dir(folder))
 }
 
+/// A server script whose first game in its folder is lost, and the others won.
+fn loses_once() -> String {
+    format!("mkdir tried && exec frog-game {LOSES}; exec frog-game {WINS}")
+}
+
 fn wins(run: Assert, stdout: &str) {
     run.success().stdout(stdout.to_owned()).stderr(ends_with(format!("\n{FLAG}\n")));
 }
@@ -82,13 +87,13 @@ fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
     assert!(lines.len() > 20 && !words.any(|word| word.starts_with('#')), "{lines:#?}");
 }
 
-/// Runs the line of "Other forms" that reads `file`, on `text`.
-fn convert(shell: &str, file: &str, text: &str) -> Assert {
+/// Runs the line of "Other forms" that reads `file` on `text`, in a locale that takes every text for UTF-8.
+fn convert(shell: &str, file: &str, text: impl AsRef<[u8]>) -> Assert {
     let section = JUDGE_MANUAL.split_once("## Other forms\n").unwrap().1;
     let line = section.lines().filter(|line| line.contains(file)).exactly_one().ok().unwrap();
     let folder = scratch();
     fs::write(folder.path().join(file), text).unwrap();
-    command(shell).current_dir(&folder).args(["-c", line]).assert()
+    command(shell).current_dir(&folder).env("LANG", "C.UTF-8").args(["-c", line]).assert()
 }
 
 fn is_refused_until_converted(file: &str, text: &str, flag: &str) {
@@ -111,6 +116,13 @@ fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
     for (file, text) in [("boards.csv", table), ("boards.txt", labelled), ("boards.txt", commented)] {
         is_refused_until_converted(file, &text, &flag);
     }
+}
+
+#[test]
+fn a_label_that_is_not_utf8_is_cut_off_too() {
+    let board = (1..=16).join(" ");
+    let flag = stdout(&run("fifteen-puzzle", &board).success());
+    convert("sh", "boards.txt", [b"R\xe4tsel 0: ", board.as_bytes()].concat()).success().stdout(flag);
 }
 
 #[test]
@@ -209,8 +221,7 @@ fn the_loop_retries_a_lost_game_and_nothing_else() {
     if has("socat") {
         with_each_shell(|shell| {
             let (retry, folder) = (recipe(MANUAL, "Retry after a lost game"), scratch());
-            let loses_once = format!("mkdir tried && exec frog-game {LOSES}; exec frog-game {WINS}");
-            wins(follow(shell, retry, &scripted(folder.path(), &loses_once)), "status 0 in game 2\n");
+            wins(follow(shell, retry, &scripted(folder.path(), &loses_once())), "status 0 in game 2\n");
             follow(shell, retry, &Server::socat("", LOSES)).stdout("status 3 in game 10\n");
             follow(shell, retry, &Server::socat("", "--size 100001")).stdout("status 1 in game 1\n");
         });
@@ -373,16 +384,33 @@ fn one_line_offers_the_game() {
     }
 }
 
+/// A server script that asks for a digest, and goes on to `game` if that is right.
+fn behind_a_gate(game: &str) -> String {
+    let digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    format!("printf 'Challenge: abc\\nSolution? '; read answer; [ $answer = {digest} ] || exit; {game}")
+}
+
 #[test]
 fn a_wrapper_passes_a_gate() {
     if has_all(&["socat", "openssl"]) {
         let folder = scratch();
-        let digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-        let gate = format!(
-            "printf 'Challenge: abc\\nSolution? '; read answer; [ $answer = {digest} ] && exec frog-game {WINS}"
-        );
-        let server = scripted(folder.path(), &gate);
+        let server = scripted(folder.path(), &behind_a_gate(&format!("exec frog-game {WINS}")));
         with_each_shell(|shell| wins(follow(shell, recipe(MANUAL, "Pass a gate"), &server), ""));
+    }
+}
+
+#[test]
+fn play_passes_a_gate_in_every_game() {
+    if has_all(&["socat", "openssl"]) {
+        let wrapper = recipe(MANUAL, "Pass a gate").split_inclusive("\nEND\n").next().unwrap();
+        let captured = wrapper.to_owned() + recipe(MANUAL, "Capture the flag behind a gate");
+        with_each_shell(|shell| {
+            let folder = scratch();
+            let server = scripted(folder.path(), &behind_a_gate(&loses_once()));
+            wins(follow(shell, &captured, &server).stderr(contains("game 2 of")), &format!("got {FLAG}\n"));
+            let (wrong, cause) = (captured.replace("sha256", "sha1"), r#""Solution?" and the end of the stream"#);
+            follow(shell, &wrong, &server).code(2).stdout("").stderr(contains(cause));
+        });
     }
 }
 

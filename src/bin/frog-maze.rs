@@ -1104,4 +1104,6 @@ const RESULTS: &str = "\
 On a win, the last line on stderr is the flag. About one game in nine is lost at
 the start, whatever the client does: connect again for a new board.
 
+Play a game that adds or relabels lines through a filter: see docs/recipes.md.
+
 Exit status: 0 won, 1 the game broke the protocol, 2 bad usage, 3 lost.";
