@@ -4,7 +4,7 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::server::Server;
-use common::{bin_dir, command, has, has_all, only_tools, process, scratch, stdout};
+use common::{bin_dir, command, has, has_all, only_tools, process, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
@@ -174,18 +174,18 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
             ["Bob's $1 chart.txt", "a söng & more.mp3", "Bob's $1 chart.osz"].map(|name| folder.path().join(name));
         fs::write(&map, "|-- -|\n| #  |\n| -  |\n").unwrap();
         fs::write(&audio, "la la").unwrap();
-        let unzip = |flag: &str, members: &[&str]| {
-            stdout(&command("unzip").arg(flag).arg(&archive).args(members).assert().success())
-        };
         let (map_arg, audio_arg) = (format!("MAP={}", map.display()), format!("AUDIO={}", audio.display()));
 
         // The second archive replaces the first, so its audio must be gone.
         for (args, song) in [(&["osz", &map_arg, &audio_arg][..], "audio.mp3"), (&["osz", &map_arg], "virtual")] {
             make(args).success();
-            let beatmap: Beatmap = unzip("-p", &["*.osu"]).parse().unwrap();
+            let unpacked = scratch();
+            command("unzip").current_dir(&unpacked).arg(&archive).assert().success();
+            let beatmap = Beatmap::from_path(unpacked.path().join("chart.osu")).unwrap();
             assert_eq!((&*beatmap.audio_file, &*beatmap.title, beatmap.hit_objects.len()), (song, "Bob's $1 chart", 3));
             assert_eq!((&*beatmap.title_unicode, &*beatmap.artist_unicode), (&*beatmap.title, "Unknown"));
-            let others = unzip("-Z1", &[]).lines().filter(|&name| name != "chart.osu").collect::<String>();
+            let names = fs::read_dir(&unpacked).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+            let others: String = names.filter(|name| name != "chart.osu").collect();
             assert_eq!(others, song.replace("virtual", ""));
         }
         fs::remove_file(&archive).unwrap();

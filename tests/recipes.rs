@@ -201,7 +201,8 @@ fn a_game_over_tls_gives_the_clients_status() {
     if has_all(&["socat", "openssl"]) {
         let folder = certified();
         let [good, bad] = [WINS, LOSES].map(|game| behind_tls(folder.path(), &format!("exec frog-game {game}")));
-        let trust = format!("export SSL_CERT_FILE='{}/cert.pem'\n", folder.path().display());
+        let quoted = folder.path().to_str().unwrap().replace('\'', r"'\''");
+        let trust = format!("export SSL_CERT_FILE='{quoted}/cert.pem'\n");
         let (once, captured) = (recipe(MANUAL, "Play over TLS"), recipe(MANUAL, "Capture the flag over TLS"));
         with_each_shell(|shell| {
             for line in [trust.clone() + once, once.replace("nodelay", r"nodelay\,verify=0")] {

@@ -111,9 +111,9 @@ pub fn has_all(tools: &[&str]) -> bool {
     tools.iter().filter(|tool| !has(tool)).count() == 0
 }
 
-/// A new folder under `target`, which goes with the value. The space in its name tries the scripts' quoting.
+/// A new folder under `target`, which goes with the value. Its awkward name tries the scripts' quoting.
 pub fn scratch() -> TempDir {
-    TempDir::with_prefix_in("scratch ", env!("CARGO_TARGET_TMPDIR")).unwrap()
+    TempDir::with_prefix_in("a test's ", env!("CARGO_TARGET_TMPDIR")).unwrap()
 }
 
 /// A folder that, as `PATH`, finds these tools and no others.
