@@ -8,9 +8,8 @@ use common::{bin_dir, command, has, has_all, only_tools, process, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
-use std::net::{Shutdown, TcpListener};
+use std::net::TcpListener;
 use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
@@ -116,12 +115,11 @@ fn play_captures_the_flag_of_a_game_command_that_fails_later() {
 #[test]
 fn play_fails_if_it_cannot_write_the_flag() {
     if has("socat") {
-        let (closed, _) = UnixStream::pair().unwrap();
-        closed.shutdown(Shutdown::Write).unwrap();
-        let mut play = process("sh");
-        play.env("GAME_CMD", format!("frog-game {WINS}")).arg("scripts/play.sh").stdout(OwnedFd::from(closed));
-        let said = contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n"));
-        Assert::new(play.output().unwrap()).code(1).stderr(said);
+        // Its stdout is a pipe whose reader has gone.
+        let script = r#"mkfifo "$0/pipe"; true <"$0/pipe" & exec >"$0/pipe"; wait; exec sh scripts/play.sh"#;
+        let (folder, mut play) = (scratch(), command("sh"));
+        play.env("GAME_CMD", format!("frog-game {WINS}")).args(["-c", script]).arg(folder.path());
+        play.assert().code(1).stderr(contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n")));
     }
 }
 
