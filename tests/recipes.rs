@@ -4,49 +4,25 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::games::record;
+use common::manual::{JUDGE_MANUAL, MANUAL, README, in_a_checkout, recipe, with_each_shell};
 use common::server::{Server, socat};
-use common::{bin_dir, command, has, has_all, process, puzzles, run, scratch, stderr, stdout};
-use fastrand::Rng;
-use itertools::{Itertools, iproduct};
+use common::{command, has, has_all, process, run, scratch, stderr, timed};
+use itertools::iproduct;
 use predicates::prelude::*;
-use predicates::str::{contains, ends_with, starts_with};
+use predicates::str::{contains, ends_with};
+use std::fs;
 use std::path::Path;
-use std::{fs, thread};
 use tempfile::TempDir;
 
-const MANUAL: &str = include_str!("../docs/recipes.md");
-const JUDGE_MANUAL: &str = include_str!("../docs/judge-programs.md");
-const README: &str = include_str!("../README.md");
 const FLAG: &str = "buckeye{there_and_back_again}";
 const WINS: &str = "--seed 1 --size 99";
 const LOSES: &str = "--seed 11 --size 12";
 
-/// The first block of code under a heading.
-fn recipe<'a>(page: &'a str, heading: &str) -> &'a str {
-    let section = page.split_once(&format!("## {heading}\n")).unwrap().1;
-    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1
-}
-
-/// Runs `test` for each shell. They run side by side, since a recipe mostly waits.
-fn with_each_shell(test: impl Fn(&str) + Sync) {
-    thread::scope(|scope| {
-        for shell in ["sh", "bash", "zsh"].into_iter().filter(|&shell| shell == "sh" || has(shell)) {
-            let test = &test;
-            scope.spawn(move || test(shell));
-        }
-    });
-}
-
-/// Runs `script` in a folder of its own that has the Makefile and the scripts, with the server's port for 4000.
+/// Runs `script` in a checkout, with the server's port for 4000.
 fn follow(interpreter: &str, script: &str, server: &Server) -> Assert {
     let port = server.address.port().to_string();
-    let folder = scratch();
-    for name in ["Makefile", "scripts"] {
-        std::os::unix::fs::symlink(fs::canonicalize(name).unwrap(), folder.path().join(name)).unwrap();
-    }
-    let mut run = command(interpreter);
-    run.current_dir(&folder).env("MAKEFLAGS", format!("BIN={}", bin_dir().display()).replace(' ', "\\ "));
-    let run = run.args(["-c", &script.replace("4000", &port)]).assert();
+    let (_folder, process) = in_a_checkout(interpreter);
+    let run = timed(process).args(["-c", &script.replace("4000", &port)]).assert();
     run.append_context("recipe", format!("{interpreter}: {script}"))
 }
 
@@ -85,75 +61,6 @@ fn no_shell_block_has_a_comment_which_zsh_would_take_as_arguments() {
     let lines: Vec<_> = blocks.flat_map(|block| block.lines().take_while(|&line| line != "```")).collect();
     let mut words = lines.iter().flat_map(|line| line.split([' ', ';', '|', '&']));
     assert!(lines.len() > 20 && !words.any(|word| word.starts_with('#')), "{lines:#?}");
-}
-
-/// Runs the line of "Other forms" that reads `file` on `text`, in a locale that takes every text for UTF-8.
-fn convert(shell: &str, file: &str, text: impl AsRef<[u8]>) -> Assert {
-    let section = JUDGE_MANUAL.split_once("## Other forms\n").unwrap().1;
-    let line = section.lines().filter(|line| line.contains(file)).exactly_one().ok().unwrap();
-    let folder = scratch();
-    fs::write(folder.path().join(file), text).unwrap();
-    command(shell).current_dir(&folder).env("LANG", "C.UTF-8").args(["-c", line]).assert()
-}
-
-fn is_refused_until_converted(file: &str, text: &str, flag: &str) {
-    run("fifteen-puzzle", text).code(1).stdout("");
-    with_each_shell(|shell| {
-        for form in [text, &text.replace('\n', "\r\n")] {
-            convert(shell, file, form).success().stdout(flag.to_owned()).stderr("");
-        }
-    });
-}
-
-#[test]
-fn an_index_or_a_label_on_a_boards_line_is_refused_until_it_is_cut_off() {
-    let boards = puzzles::random(&mut Rng::with_seed(2), 128).0;
-    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
-    let indexed = boards.iter().enumerate().map(|(i, tiles)| format!("{i},{}\n", tiles.iter().join(","))).join("");
-    let labelled = boards.iter().enumerate().map(|(i, tiles)| format!("Board {i}: {tiles:?}\n")).join("");
-    let commented = format!("# old Board 0: {:?}\n{}", boards[1], labelled.replace('\n', " # note: easy\n"));
-    let table = format!(",{}\n{indexed}", (0..16).join(","));
-    for (file, text) in [("boards.csv", table), ("boards.txt", labelled), ("boards.txt", commented)] {
-        is_refused_until_converted(file, &text, &flag);
-    }
-}
-
-#[test]
-fn a_label_that_is_not_utf8_is_cut_off_too() {
-    let board = (1..=16).join(" ");
-    let flag = stdout(&run("fifteen-puzzle", &board).success());
-    convert("sh", "boards.txt", [b"R\xe4tsel 0: ", board.as_bytes()].concat()).success().stdout(flag);
-}
-
-#[test]
-fn a_commented_board_or_row_is_refused_until_the_comments_are_stripped() {
-    let boards = puzzles::random(&mut Rng::with_seed(3), 128).0;
-    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
-    let rows = || boards.iter().flat_map(|tiles| tiles.chunks(4)).map(|row| row.iter().join(" "));
-    let old_board = rows().take(4).map(|row| format!("# {row}\n")).join("");
-    let (plain, remarked) = (rows().join("\n"), rows().join(" //two moves\n"));
-    for text in [old_board.clone() + &plain, remarked.clone(), old_board + &remarked] {
-        is_refused_until_converted("commented.txt", &text, &flag);
-    }
-}
-
-#[test]
-fn one_line_converts_other_forms_of_boards_and_leaves_shortened_ones_refused() {
-    let boards = puzzles::random(&mut Rng::with_seed(1), 128).0;
-    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
-    let with_blank = |blank: &str| format!("{boards:#?}").replace(" 0,", &format!(" {blank},"));
-    let yaml = boards.iter().map(|tiles| format!("- - {}\n", tiles.iter().join("\n  - "))).join("");
-    let arrays = boards.iter().map(|tiles| format!("[{}]", tiles.chunks(4).map(|row| format!("{row:2?}")).join(",\n")));
-    let arrays = arrays.collect_vec();
-    let numpy = |arrays: &[String]| format!("array([{}])\n", arrays.join(",\n\n"));
-    let whole = [format!("{{\"boards\": {boards:?}}}"), format!("{boards:?}\n"), yaml, numpy(&arrays)];
-    let shortened = numpy(&[&arrays[..3], &["...".into()], &arrays[125..]].concat());
-    with_each_shell(|shell| {
-        for text in whole.iter().chain(&["null", "None", "-1"].map(with_blank)) {
-            convert(shell, "boards.json", text).success().stdout(flag.clone()).stderr("");
-        }
-        convert(shell, "boards.json", &shortened).code(1).stdout("");
-    });
 }
 
 #[test]
@@ -244,6 +151,21 @@ fn a_script_captures_the_flag_and_nothing_else() {
             follow(shell, &with_status.replace("10)", "soon)"), &good)
                 .stdout("status 2, got \n")
                 .stderr(contains("--timeout needs"));
+        });
+    }
+}
+
+#[test]
+fn socat_and_the_client_alone_capture_the_flag() {
+    if has("socat") {
+        let line = recipe(MANUAL, "Capture the flag with no checkout");
+        let once = "socat TCP:127.0.0.1:4000,nodelay EXEC:frog-maze,nofork";
+        let retry = recipe(MANUAL, "Retry after a lost game").replace(once, line);
+        with_each_shell(|shell| {
+            let folder = scratch();
+            let server = scripted(folder.path(), &loses_once());
+            let run = follow(shell, &format!("rm Makefile scripts\n{retry}"), &server);
+            wins(run, &format!("got {FLAG}\nstatus 0 in game 2\n"));
         });
     }
 }
@@ -474,13 +396,15 @@ pathlib.Path('.pwn.conf').write_text('[update]\ninterval=never\n')
 
 /// Follows a pwntools recipe against servers that `serve` makes from scripts: a slow one, a banner, a gate and a loss.
 fn hands_over(recipe: &str, serve: impl Fn(&str) -> Server) {
-    let (recipe, won) = (&format!("{PWNTOOLS_SETTINGS}{recipe}"), format!("0 {FLAG}\n"));
+    let (recipe, won) = (&format!("{PWNTOOLS_SETTINGS}{recipe}"), format!("{FLAG}\n"));
     follow("python3", recipe, &serve(&format!("sleep 1; exec frog-game {WINS}"))).success().stdout(won.clone());
     follow("python3", recipe, &serve(&format!("echo Welcome; exec frog-game {WINS}"))).success().stdout(won.clone());
     let answers = recipe.replace("# Answer any gate here", "game.sendlineafter(b'Token?', b'abc') #");
     let gate = format!("printf Token?; read token; [ $token = abc ] && exec frog-game {WINS}");
     follow("python3", &answers, &serve(&gate)).success().stdout(won);
-    follow("python3", recipe, &serve(&format!("exec frog-game {LOSES}"))).stdout(starts_with("3 frog-maze: died at"));
+    follow("python3", recipe, &serve(&format!("exec frog-game {LOSES}")))
+        .stdout("status 3\n")
+        .stderr(contains("died at"));
 }
 
 #[test]

@@ -28,19 +28,20 @@ use clap::Parser;
 use knowledge::Knowledge;
 use planning::Plan;
 use protocol::Connection;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-/// Why the client stops without the flag.
+/// Why the client does not deliver the flag.
 enum Failure {
-    Protocol(String),
+    Fault(String),
     Lost(String),
 }
 
 fn main() -> ExitCode {
     let (status, line) = match play(Options::parse()) {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Protocol(fault)) => (1, fault),
+        Err(Failure::Fault(fault)) => (1, fault),
         Err(Failure::Lost(cause)) => (3, cause + "; a new connection deals a new board and is worth trying"),
     };
     display::say(&format!("frog-maze: {line}"));
@@ -73,12 +74,13 @@ fn play(options: Options) -> Result<(), Failure> {
     game.walk(&walk, None)?;
     let prize = game.prize()?;
     display::say(&format!("frog-maze: won in {} moves and {} round trips", game.moves, game.round_trips));
-    display::prize(prize);
-    Ok(())
+    let flag = display::prize(prize);
+    let Some(file) = options.output else { return Ok(()) };
+    std::fs::write(&file, flag + "\n").map_err(|error| Failure::Fault(format!("cannot write {file:?}: {error}")))
 }
 
 fn unexpected(expected: &str, got: &str) -> Failure {
-    Failure::Protocol(format!("expected {expected}, got {got}"))
+    Failure::Fault(format!("expected {expected}, got {got}"))
 }
 
 /// The words that the other modules share.
@@ -1036,8 +1038,8 @@ mod display {
     }
 
     /// Shows every line, and last the one that has a flag with the least text around it. With no flag in sight,
-    /// any line may hold it, so the last joins them all.
-    pub fn prize(mut lines: Vec<String>) {
+    /// any line may hold it, so the last joins them all. Returns that last line.
+    pub fn prize(mut lines: Vec<String>) -> String {
         let flags = (0..lines.len()).filter_map(|i| Some((clutter(&lines[i])?, i))).collect_vec();
         if flags.len() > 1 {
             say(&format!("frog-maze: {} lines of the prize look like a flag; the barest comes last", flags.len()));
@@ -1052,6 +1054,7 @@ mod display {
             say("frog-maze: nothing in the prize looks like a flag");
         }
         say(&lines.join("\n"));
+        lines.pop().unwrap_or_default()
     }
 
     pub fn progress(distance: u32, round_trips: usize) {
@@ -1087,6 +1090,9 @@ struct Options {
     /// Draw the neighbourhood on stderr after each round trip
     #[arg(long)]
     trace: bool,
+    /// On a win, also write the flag's line to this file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -1106,4 +1112,4 @@ the start, whatever the client does: connect again for a new board.
 
 Play a game that adds or relabels lines through a filter: see docs/recipes.md.
 
-Exit status: 0 won, 1 the game broke the protocol, 2 bad usage, 3 lost.";
+Exit status: 0 won, 1 a broken game or a failed write, 2 bad usage, 3 lost.";

@@ -3,6 +3,7 @@
 
 pub mod beatmaps;
 pub mod games;
+pub mod manual;
 pub mod notations;
 pub mod puzzles;
 pub mod server;
@@ -68,6 +69,15 @@ pub fn timed(process: std::process::Command) -> Command {
 pub fn run(line: &str, input: impl AsRef<[u8]>) -> Assert {
     let mut words = line.split_whitespace();
     command(words.next().unwrap()).args(words).write_stdin(input.as_ref()).assert()
+}
+
+/// The arguments of a silent make that uses the binaries under test.
+pub fn make_args(args: &[&str]) -> Vec<String> {
+    ["-s", &format!("BIN={}", bin_dir().display())].iter().chain(args).map(|arg| arg.to_string()).collect()
+}
+
+pub fn make(args: &[&str]) -> Assert {
+    command("make").args(make_args(args)).assert()
 }
 
 pub fn refuses(line: &str, input: impl AsRef<[u8]>, cause: &str) {

@@ -1,0 +1,149 @@
+//! `make play` and its script, run on the binaries under test. Sockets stay on loopback.
+
+mod common;
+
+use assert_cmd::assert::Assert;
+use common::server::Server;
+use common::{command, has, make, make_args, process, scratch};
+use predicates::prelude::*;
+use predicates::str::{contains, ends_with, starts_with};
+use std::net::TcpListener;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{io, thread};
+
+const WINS: &str = "--seed 1 --size 99";
+const LOSES: &str = "--seed 1 --size 99 --scatter 1";
+
+/// Runs `client` on the address of a server that deals `games` in turn. Returns how many it dealt.
+fn deal(games: &[&str], client: impl FnOnce(String) + Send) -> usize {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let (address, mut dealt) = (listener.local_addr().unwrap(), 0);
+    thread::scope(|scope| {
+        let client = scope.spawn(move || client(address.to_string()));
+        while !client.is_finished() {
+            let Ok((socket, _)) = listener.accept() else {
+                thread::sleep(Duration::from_millis(2));
+                continue;
+            };
+            socket.set_nonblocking(false).unwrap();
+            let mut game = process("frog-game");
+            game.args(games[dealt].split(' ')).stdin(OwnedFd::from(socket.try_clone().unwrap()));
+            game.stdout(OwnedFd::from(socket)).stderr(Stdio::null()).status().unwrap();
+            dealt += 1;
+        }
+    });
+    dealt
+}
+
+#[test]
+fn play_reconnects_after_a_loss_and_nothing_else() {
+    if has("socat") {
+        let play = |games: &[&str], wins: bool, last_words: &str| {
+            deal(games, |address| {
+                let run = make(&["play", &format!("ADDR={address}")]).stderr(contains(last_words));
+                assert_eq!(run.get_output().status.success(), wins);
+            })
+        };
+        assert_eq!(play(&[LOSES, LOSES, WINS, WINS], true, "\nbuckeye{"), 3);
+        assert_eq!(play(&[LOSES; 11], false, "lost ten games"), 10);
+        assert_eq!(play(&["--size 100001", WINS], false, "at most 100000"), 1);
+        make(&["play"]).failure().stderr(contains("ADDR=HOST:PORT"));
+    }
+}
+
+#[test]
+fn play_says_what_is_wrong_with_an_option_before_it_connects() {
+    if has("socat") {
+        for (option, cause) in [
+            ("--help", "Usage:"),
+            ("--wrong", "'--wrong'"),
+            ("--timeout=1,5", "positive number"),
+            ("--output=/dev/null", "play: --output"),
+            ("--trace --output /dev/null", "play: --output"),
+        ] {
+            let dealt = deal(&[WINS], |address| {
+                let run = command("sh").env("ADDR", address).args(["scripts/play.sh", option]).assert();
+                run.code(2).stdout("").stderr(contains(cause));
+            });
+            assert_eq!(dealt, 0);
+        }
+    }
+}
+
+#[test]
+fn play_names_a_game_command_that_ends_at_once() {
+    if has("socat") {
+        // socat races with a child that fails, so one run would show little.
+        for _ in 0..20 {
+            let run = command("sh").env("GAME_CMD", "exit 3").arg("scripts/play.sh").assert();
+            run.code(1).stdout("").stderr(contains("ended with status 3").and(contains("the end of the stream")));
+        }
+    }
+}
+
+#[test]
+fn play_captures_the_flag_of_a_game_command_that_fails_later() {
+    if has("socat") {
+        make(&["play", &format!("GAME_CMD=frog-game {WINS} --flag 'own{{x}}'; exit 5")])
+            .success()
+            .stdout("own{x}\n")
+            .stderr(contains("ended with status 5"));
+    }
+}
+
+#[test]
+fn play_fails_if_it_cannot_write_the_flag() {
+    if has("socat") {
+        // Its stdout is a pipe whose reader has gone.
+        let script = r#"mkfifo "$0/pipe"; true <"$0/pipe" & exec >"$0/pipe"; wait; exec sh scripts/play.sh"#;
+        let (folder, mut play) = (scratch(), command("sh"));
+        play.env("GAME_CMD", format!("frog-game {WINS}")).args(["-c", script]).arg(folder.path());
+        play.assert().code(1).stderr(contains("\nbuckeye{").and(ends_with("play: cannot write the flag\n")));
+    }
+}
+
+#[test]
+fn play_wins_against_serve_whatever_the_flag_holds() {
+    if has("socat") {
+        for (written, flag) in [
+            ("served{x}", "served{x}"),
+            ("'a,b: \"c\" $d'", "a,b: \"c\" $d"),
+            ("\"it's\"", "it's"),
+            (r"a\,b&c;$d", "a,b&c;$d"),
+            ("'ca$$h'", "ca$$h"),
+        ] {
+            let serve = make_args(&["serve", "PORT=0", &format!("GAME={WINS} --flag {written}")]);
+            let server = Server::start(process("make").args(serve));
+            make(&["play", &format!("ADDR={}", server.address)])
+                .success()
+                .stdout(format!("{flag}\n"))
+                .stderr(starts_with("play: game 1 of at most 10 has begun\n").and(ends_with(format!("\n{flag}\n"))));
+        }
+    }
+}
+
+#[test]
+fn play_writes_the_flag_to_a_socket() {
+    if has("socat") {
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        let args = make_args(&["play", &format!("GAME_CMD=frog-game {WINS} --flag own{{x}}")]);
+        Assert::new(process("make").args(args).stdout(OwnedFd::from(theirs)).output().unwrap()).success();
+        assert_eq!(io::read_to_string(ours).unwrap(), "own{x}\n");
+    }
+}
+
+#[test]
+fn play_does_not_wait_for_a_process_that_the_game_leaves_behind() {
+    if has("socat") {
+        // The process outlives the capture if it is still there to be killed.
+        let game = format!(r#"sleep 50 2>&- & echo $! >"$FOLDER/pid"; frog-game {WINS} --flag 'own{{x}}'"#);
+        let script = r#"flag=$(sh scripts/play.sh) && kill "$(cat "$FOLDER/pid")" && echo "$flag""#;
+        let (folder, mut capture) = (scratch(), command("sh"));
+        capture.env("FOLDER", folder.path()).env("GAME_CMD", game).args(["-c", script]);
+        capture.timeout(Duration::from_secs(40)).assert().success().stdout("own{x}\n");
+    }
+}

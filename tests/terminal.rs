@@ -1,0 +1,60 @@
+//! The README's capture line on a real terminal, as a person sees it and types at it.
+
+mod common;
+
+use common::manual::{MANUAL, README, in_a_checkout, recipe};
+use common::server::Server;
+use common::{TIME_LIMIT, has, make_args, process};
+use std::fs;
+use std::io::{Read, Write};
+use std::process::Stdio;
+
+const PROGRESS: &str = "\r\x1b[Kfrog-maze: round trip 1, ";
+
+/// Runs `script` on a terminal, against `make serve` with these `options`. Types `keys` once the progress line is
+/// there, and returns all that was shown.
+fn watch(script: &str, options: &str, keys: &str) -> String {
+    let server = Server::start(process("make").args(make_args(&["serve", "PORT=0", &format!("GAME={options}")])));
+    let (folder, mut socat) = in_a_checkout("socat");
+    fs::write(folder.path().join("typed.sh"), script.replace("4000", &server.address.port().to_string())).unwrap();
+    socat.args(["-T", &TIME_LIMIT.as_secs().to_string()]);
+    socat.args(["STDIO", "EXEC:sh typed.sh,pty,stderr,setsid,ctty"]).stderr(Stdio::null());
+    let mut terminal = socat.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut screen, mut shown) = (terminal.stdout.take().unwrap(), Vec::new());
+    while !shown.ends_with(PROGRESS.as_bytes()) {
+        let read = screen.by_ref().take(1).read_to_end(&mut shown).unwrap();
+        assert_eq!(read, 1, "no progress in {}", shown.escape_ascii());
+    }
+    terminal.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+    screen.read_to_end(&mut shown).unwrap();
+    terminal.wait().unwrap();
+    String::from_utf8(shown).unwrap()
+}
+
+#[test]
+fn a_capture_shows_its_progress_and_gets_the_bare_flag() {
+    if has("socat") {
+        for line in [recipe(README, "Capture it in a script"), recipe(MANUAL, "Capture the flag with no checkout")] {
+            let shown = watch(line, "--seed 1 --size 30 --latency 50 --flag own{x}", "");
+            assert!(shown.ends_with("\r\x1b[Kown{x}\r\ngot own{x}\r\n"), "{shown:?}");
+        }
+    }
+}
+
+#[test]
+fn a_flag_that_is_not_captured_is_shown_once() {
+    if has("socat") {
+        let shown = watch("make -s play ADDR=127.0.0.1:4000", "--seed 1 --size 30 --flag own{x}", "");
+        assert_eq!(shown.matches("own{x}").count(), 1, "{shown:?}");
+    }
+}
+
+#[test]
+fn ctrl_c_starts_no_further_game() {
+    if has("socat") {
+        // This shell outlives the signal, as a person's does.
+        let script = format!("trap : INT\n{}echo over", recipe(README, "Capture it in a script"));
+        let shown = watch(&script, "--seed 1 --latency 50", "\x03");
+        assert!(shown.ends_with("over\r\n") && !shown.contains("game 2") && !shown.contains("got "), "{shown:?}");
+    }
+}
