@@ -83,6 +83,37 @@ fn the_last_line_joins_a_prize_with_no_flag() {
 }
 
 #[test]
+fn half_a_flag_is_no_win() {
+    let mut rng = Rng::with_seed(2);
+    for prize in ["own{ab", "own{", "own{..", "Well done!\nYour flag: own{ab", "Like own{...}\nown{ab", "own{} own{ab"]
+    {
+        let said = format!("frog-maze: expected the rest of the flag after {prize:?}, got the end of the stream\n");
+        for told in [prize.into(), format!("dust\n{prize}\r"), dressed(&mut rng, prize) + "\x1b[0"] {
+            win(&told).code(1).stderr(said.clone());
+        }
+    }
+    win(&format!("own{{{}}}\n", "x".repeat(70_000))).code(1).stderr(contains("65536 bytes").and(contains("the rest")));
+    win("something happened: slurp\nown{ab").code(3);
+}
+
+#[test]
+fn an_open_brace_is_a_win_unless_it_ends_a_prize_with_no_flag() {
+    for (prize, last_line) in [
+        ("own{ab\n", "own{ab"),
+        ("own{ab\r\n\x1b[0m ", "own{ab"),
+        ("own{ab\ncd}", "own{ab cd}"),
+        ("own{ab\nAgain? ", "own{ab Again?"),
+        ("own{x}\nNext is own{", "own{x}"),
+        ("own{x} own{", "own{x} own{"),
+        ("own{...}", "own{...}"),
+        ("sesame", "sesame"),
+        ("sesame :-{", "sesame :-{"),
+    ] {
+        win(prize).success().stderr(ends_with(format!("\n{last_line}\n")));
+    }
+}
+
+#[test]
 fn unseen_characters_are_no_part_of_a_flag() {
     for flag in ["own{x}", "FLAG-abc"] {
         for (before, after) in [("\t", "\n"), ("\u{feff}", "\r\n"), ("dust\n\r", "\n\r"), ("\x0c", "\0\0\0")] {

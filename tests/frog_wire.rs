@@ -7,7 +7,7 @@ use assert_cmd::assert::Assert;
 use common::games::{OPENING, WALK};
 use common::{TIME_LIMIT, command, process, run, scratch};
 use predicates::prelude::*;
-use predicates::str::{contains, ends_with};
+use predicates::str::{contains, ends_with, is_match};
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
@@ -139,7 +139,11 @@ fn each_pause_shows_what_is_new_and_only_the_first_says_why() {
 
 #[test]
 fn a_reset_may_cut_off_a_prize_with_no_flag() {
-    for (prize, notes) in [("own{ab", 1), ("own{ab}", 0)] {
+    for (prize, status, said) in [
+        ("sesame", 0, "^frog-maze: the prize may be cut off, as it was ended by Connection reset(?s).*\nsesame\n$"),
+        ("own{ab", 1, r#"^frog-maze: expected the rest of the flag after "own\{ab", got Connection reset"#),
+        ("own{ab}", 0, r"^frog-maze: won .*\nown\{ab\}\n$"),
+    ] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let theirs = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         let mut ours = listener.accept().unwrap().0;
@@ -150,8 +154,7 @@ fn a_reset_may_cut_off_a_prize_with_no_flag() {
             ours.peek(&mut [0]).unwrap();
             ours.write_all(format!("{OPENING}{WALK}{prize}").as_bytes()).unwrap();
         };
-        let cut_off = contains("the prize may be cut off, as it was ended by Connection reset").count(notes);
-        play("1e9", theirs, Stdio::null(), game).success().stderr(cut_off.and(ends_with(format!("\n{prize}\n"))));
+        play("1e9", theirs, Stdio::null(), game).code(status).stderr(is_match(said).unwrap());
     }
 }
 
@@ -189,8 +192,8 @@ fn a_complaint_on_an_open_stream_is_quoted_at_the_timeout() {
 fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
     let cut_off = || contains("frog-maze: the prize may be cut off, as it was ended by a timeout after 1.2s\n");
     for (prize, shown) in [
-        ("flag{ab", "\nflag{ab"),
-        ("dust\nWell done:\nflag{ab", ", so a last line joins all of it\nWell done:\nflag{ab\nWell done: flag{ab"),
+        ("flag{ab\n", "\nflag{ab"),
+        ("dust\nWell done:\nFLAG-ab", ", so a last line joins all of it\nWell done:\nFLAG-ab\nWell done: FLAG-ab"),
         ("open sesame\n", "\nopen sesame"),
     ] {
         let shown = || ends_with(format!("frog-maze: nothing in the prize looks like a flag{shown}\n"));
@@ -201,6 +204,12 @@ fn only_a_prize_with_no_flag_that_the_timeout_ends_may_be_cut_off() {
         end_with("0.9", prize).success().stderr(contains("cut off").not().and(ends_with("\nflag{x}\n")));
     }
     end_with("0.5", "something happened: slurp").code(3).stderr(contains("cut off").not());
+}
+
+#[test]
+fn half_a_flag_at_the_timeout_is_an_error() {
+    let said = "frog-maze: expected the rest of the flag after \"Well done:\\nflag{ab\", got a timeout after 1.2s\n";
+    end_with("1.2", "dust\nWell done:\nflag{ab").code(1).stderr(ends_with(said));
 }
 
 #[test]

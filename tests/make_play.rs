@@ -96,6 +96,16 @@ fn play_captures_the_flag_of_a_game_command_that_fails_later() {
 }
 
 #[test]
+fn play_captures_nothing_of_half_a_flag_and_does_not_retry() {
+    if has("socat") {
+        make(&["play", &format!("GAME_CMD=frog-game {WINS} --flag 'Well done!'; printf 'own{{ab'")])
+            .failure()
+            .stdout("")
+            .stderr(contains("the rest of the flag").and(contains("game 2").not()));
+    }
+}
+
+#[test]
 fn play_fails_if_it_cannot_write_the_flag() {
     if has("socat") {
         // Its stdout is a pipe whose reader has gone.

@@ -632,12 +632,26 @@ mod words {
         text.split(|&byte| byte == b'\n').map(clean).skip_while(in_reply).filter(|line| !line.is_empty()).collect()
     }
 
-    /// How much other text a line has, if it holds a flag: a whole `name{…}`, but no placeholder like `own{***}`.
-    pub fn clutter(line: &str) -> Option<usize> {
-        let (line, in_name) = (line.trim(), |c: char| c.is_alphanumeric() || c == '_');
+    /// What follows the last newline.
+    pub fn unfinished_line(text: &[u8]) -> &[u8] {
+        text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default()
+    }
+
+    fn in_name(c: char) -> bool {
+        c.is_alphanumeric() || c == '_'
+    }
+
+    /// Where the line's first `name{` has its brace. A placeholder like `own{***}` does not count.
+    pub fn opening_brace(line: &str) -> Option<usize> {
         let is_placeholder = |inside: &str| inside.trim_start_matches(['.', '…', '*', '?', ' ']).starts_with('}');
         let opens_a_flag = |&brace: &usize| line[..brace].ends_with(in_name) && !is_placeholder(&line[brace + 1..]);
-        let brace = line.match_indices('{').map(|(brace, _)| brace).find(opens_a_flag)?;
+        line.match_indices('{').map(|(brace, _)| brace).find(opens_a_flag)
+    }
+
+    /// How much other text a line has, if it holds a flag: a whole `name{…}`.
+    pub fn clutter(line: &str) -> Option<usize> {
+        let line = line.trim();
+        let brace = opening_brace(line)?;
         let (_, after) = line[brace..].rsplit_once('}')?;
         Some(line[..brace].trim_end_matches(in_name).len() + after.len())
     }
@@ -660,7 +674,7 @@ mod words {
 /// What some games write before they read a move. It has no newline, so it shares a line with what comes next:
 /// the reply's position, or on a terminal the echo of a move.
 mod prompt {
-    use super::words::{KEYS, Line, classify, clean, holds_a_warning};
+    use super::words::{KEYS, Line, classify, clean, holds_a_warning, unfinished_line};
 
     /// The game's last prompt, once it has shown one.
     #[derive(Default)]
@@ -688,7 +702,7 @@ mod prompt {
 
         /// `text` without its unfinished last line, if that is the prompt.
         pub fn cut_from<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-            let last = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            let last = unfinished_line(text);
             let is_the_prompt = self.gist.is_some() && gist(&clean(last)) == self.gist;
             if is_the_prompt { &text[..text.len() - last.len()] } else { text }
         }
@@ -805,7 +819,9 @@ mod protocol {
     use super::grid::{Cell, Course, Warnings};
     use super::prompt::Prompt;
     use super::wire::Wire;
-    use super::words::{Line, after_reply, classify, clean, is_whole, pair, trailing_pair};
+    use super::words::{
+        Line, after_reply, classify, clean, is_whole, opening_brace, pair, trailing_pair, unfinished_line,
+    };
     use super::{Failure, unexpected};
     use itertools::Itertools;
     use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -932,7 +948,7 @@ mod protocol {
                     Line::Nebula => self.warnings.nebulae += 1,
                     Line::Noise => {}
                     Line::Death => {
-                        self.ending(|_| true).0.iter().for_each(|line| say(line));
+                        after_reply(&self.ending(|_| true).0).iter().for_each(|line| say(line));
                         let why = if guess == Some(self.at) { " on a guess, with no safe move left" } else { "" };
                         return Err(Failure::Lost(format!("died at {} ({line}){why}", self.at)));
                     }
@@ -943,8 +959,13 @@ mod protocol {
 
         /// The lines that follow the reply to the winning move. Until they hold a flag, a pause is not their end.
         pub fn prize(&mut self) -> Result<Vec<String>, Failure> {
-            let (lines, cause) = self.ending(is_whole);
+            let (text, cause) = self.ending(is_whole);
+            let lines = after_reply(&text);
+            let ends_in_half_a_flag = !is_whole(&lines) && opening_brace(&clean(unfinished_line(&text))).is_some();
             match lines.first().map(|line| classify(line)) {
+                Some(Line::Other) if ends_in_half_a_flag => {
+                    Err(unexpected(&format!("the rest of the flag after {:?}", lines.join("\n")), &cause.to_string()))
+                }
                 Some(Line::Other) => {
                     if ABRUPT.contains(&cause.kind()) && !is_whole(&lines) {
                         say(&format!("frog-maze: the prize may be cut off, as it was ended by {cause}"));
@@ -957,9 +978,9 @@ mod protocol {
             }
         }
 
-        /// Reads what the game says last, after a win or a death. Returns those lines, without the reply's warnings
-        /// or a final prompt, and why reading stopped. A pause stops it only if `may_end` accepts the lines so far.
-        fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<String>, io::Error) {
+        /// Reads what the game says last, after a win or a death. Returns that, without a final prompt, and why
+        /// reading stopped. A pause stops it only if `may_end` accepts the lines after the reply so far.
+        fn ending(&mut self, may_end: fn(&[String]) -> bool) -> (Vec<u8>, io::Error) {
             self.wire.get_mut().since = Instant::now();
             let (mut text, mut len, mut shown) = (vec![0; MAX_ENDING], 0, None);
             let cause = loop {
@@ -982,7 +1003,7 @@ mod protocol {
                     Err(error) => break error,
                 }
             };
-            (after_reply(self.prompt.cut_from(&text[..len])), cause)
+            (self.prompt.cut_from(&text[..len]).to_vec(), cause)
         }
 
         /// The next line, clean, or what came in its place.

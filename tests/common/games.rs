@@ -27,7 +27,7 @@ const CODES: [&str; 14] = [
 ];
 
 /// Small games that no dressing may change: each up to its last reply, what follows that, and the client's status.
-pub fn banners_prizes_and_refusals() -> [(String, &'static str, i32); 10] {
+pub fn banners_prizes_and_refusals() -> [(String, &'static str, i32); 11] {
     let won = || format!("{OPENING}{WALK}");
     [
         (format!("  Frogs\n\n7 7\nToken?\r\n{}", won()), "own{x}\n", 0),
@@ -36,7 +36,8 @@ pub fn banners_prizes_and_refusals() -> [(String, &'static str, i32); 10] {
         (won(), "Flags look like own{...}\n\n  own{x}", 0),
         (won(), "own{example}\nYour flag: own{real}\n", 0),
         (won(), "Well done!\n  FLAG-abc\n", 0),
-        (won(), "own{ab", 0),
+        (won(), "own{ab", 1),
+        (won(), "own{ab\n", 0),
         (won(), "light\nsomething happened: slurp\ntry again!\nown{x}\n", 3),
         (OPENING.into(), "hiss\n", 1),
         (OPENING.into(), "[0 ", 1),
