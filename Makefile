@@ -1,11 +1,10 @@
 # `make BIN=DIR TARGET` uses the binaries in DIR, such as installed ones, and builds nothing.
 ifeq ($(origin BIN),command line)
-FIND_BIN = bin=$$BIN
+FIND_BIN = trio_bin=$$BIN
 else
-FIND_BIN = bin=$$(sh scripts/build.sh)
+FIND_BIN = trio_bin=$$(sh scripts/build.sh)
 endif
-WITH_BIN = $(FIND_BIN) && bin=$$(CDPATH= cd -- "$$bin" && pwd) && PATH="$$bin:$$PATH"
-PORT = 4000
+WITH_BIN = $(FIND_BIN) && trio_bin=$$(CDPATH= cd -- "$$trio_bin" && pwd) && PATH="$$trio_bin:$$PATH"
 
 .PHONY: help build demo test samples add-sample rewrite-samples record-games test-official judge-check lint bench play serve osz
 
@@ -18,11 +17,11 @@ build: ## Build the four binaries
 demo: ## Show a count, a flag and a won maze
 	@$(FIND_BIN) && \
 	echo '== osu-mania: the objects in a beatmap' && \
-	"$$bin/osu-mania" < samples/osu-mania/holds-touch-holds-and-taps.in && \
+	"$$trio_bin/osu-mania" < samples/osu-mania/holds-touch-holds-and-taps.in && \
 	echo '== fifteen-puzzle: the flag in 128 boards' && \
-	"$$bin/fifteen-puzzle" < samples/fifteen-puzzle/contest-layout.in && \
+	"$$trio_bin/fifteen-puzzle" < samples/fifteen-puzzle/contest-layout.in && \
 	echo '== frog-maze: a 2034x2034 maze with a safe opening' && \
-	"$$bin/frog-game" --seed 1 -- "$$bin/frog-maze"
+	"$$trio_bin/frog-game" --seed 1 -- "$$trio_bin/frog-maze"
 
 test: ## Run the tests
 	@sh scripts/test.sh
@@ -57,22 +56,30 @@ lint: ## Check formatting, types and clippy's lints
 
 bench: ## Measure all three programs
 	cargo bench --locked --bench throughput --bench ratios
-	@$(FIND_BIN) && "$$bin/frog-game" --seed 0 --games 2000 -- "$$bin/frog-maze"
+	@$(FIND_BIN) && "$$trio_bin/frog-game" --seed 0 --games 2000 -- "$$trio_bin/frog-maze"
+
+# An address on make's line beats a command in the environment.
+ifeq ($(if $(ADDR),$(origin ADDR)) and $(origin GAME_CMD),command line and environment)
+override GAME_CMD =
+endif
 
 # `value` keeps make from expanding a dollar sign in a command, a flag or a file's name.
-unexport MAP AUDIO OUT
-export GAME GAME_CMD
-override GAME_CMD := $(value GAME_CMD)
+export GAME GAME_CMD MAP AUDIO OUT
 override GAME := $(value GAME)
+override GAME_CMD := $(value GAME_CMD)
+override MAP := $(value MAP)
+override AUDIO := $(value AUDIO)
+override OUT := $(value OUT)
 
 play: ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
 	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)
 
+# Other targets leave an exported PORT as it is, for GAME_CMD.
+ifeq ($(filter serve,$(MAKECMDGOALS)),serve)
+PORT = 4000
+endif
 serve: ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
 	@$(WITH_BIN) exec sh scripts/serve.sh '$(PORT)'
 
-osz: export OSZ_MAP = $(value MAP)
-osz: export OSZ_AUDIO = $(value AUDIO)
-osz: export OSZ_OUT = $(value OUT)
 osz: ## Pack a chart for osu!: MAP=FILE [AUDIO=FILE] [OUT=FILE]
-	@$(WITH_BIN) sh scripts/osz.sh "$$OSZ_MAP" "$$OSZ_AUDIO" "$$OSZ_OUT"
+	@$(WITH_BIN) sh scripts/osz.sh "$$MAP" "$$AUDIO" "$$OUT"

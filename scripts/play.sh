@@ -5,6 +5,7 @@
 quit() { printf '%s\n' "$2" >&2; exit "$1"; }
 
 if [ -n "${GAME_CMD:-}" ]; then
+    [ -z "${ADDR:-}" ] || echo 'play: GAME_CMD takes the place of ADDR' >&2
     play_game='EXEC:sh /dev/fd/7'
 elif [ -n "${ADDR:-}" ]; then
     play_game="TCP:$ADDR,nodelay,connect-timeout=60"

@@ -56,6 +56,38 @@ fn play_reconnects_after_a_loss_and_nothing_else() {
 }
 
 #[test]
+fn the_game_on_makes_line_beats_an_exported_one() {
+    if has("socat") {
+        let server = Server::socat("", &format!("{WINS} --flag served"));
+        let (address, local) = (format!("ADDR={}", server.address), format!("GAME_CMD=frog-game {WINS} --flag local"));
+        for (exported, typed, flag, notes) in [
+            (&[&*local][..], &[&*address][..], "served\n", 0),
+            (&[&local], &["-e", &address], "served\n", 0),
+            (&[&local], &["ADDR="], "local\n", 0),
+            (&[&address], &[&local], "local\n", 1),
+            (&[&address, &local], &[], "local\n", 1),
+            (&[], &[&address, &local], "local\n", 1),
+        ] {
+            let run = command("env").args(exported).arg("make").args(make_args(typed)).arg("play").assert();
+            run.success().stdout(flag).stderr(contains("GAME_CMD takes the place of ADDR").count(notes));
+        }
+    }
+}
+
+#[test]
+fn every_game_sees_the_users_variables_unchanged() {
+    if has("socat") {
+        let names = ["bin", "flag", "game", "client", "status", "try", "tool", "trial", "PORT", "MAP", "AUDIO", "OUT"];
+        let (folder, values) = (scratch(), names.map(|name| format!("${name} ")).concat());
+        let game = format!(r#"mkdir "$FOLDER/tried" && exec frog-game {LOSES}; frog-game {WINS} --flag "{values}.""#);
+        let mut make = command("make");
+        make.envs(names.map(|name| (name, format!("${name}")))).env("FOLDER", folder.path());
+        let run = make.args(make_args(&["play", &format!("GAME_CMD={game}")])).assert();
+        run.success().stdout(format!("{values}.\n")).stderr(contains("game 2 of"));
+    }
+}
+
+#[test]
 fn play_says_what_is_wrong_with_an_option_before_it_connects() {
     if has("socat") {
         for (option, cause) in [
