@@ -201,11 +201,38 @@ fn a_failing_client_is_a_fault() {
     referee("--seed 1", "exit 0").code(1).stdout("").stderr(contains("left in mid-game"));
     referee("--seed 1", "echo up; cat >/dev/null").code(1).stderr(contains("\"up\""));
     referee("--seed 1 --timeout 1", "exec sleep 50").code(1).stderr(contains("stalled"));
-    referee("--seed 1 --timeout 1", "cat 3>&1 >/dev/null; exit").code(1).stderr(contains("left a process running"));
     referee("--seed 1 --timeout 1", "exec yes a").code(1).stderr(contains("stalled"));
     referee("--seed 7 --games 2", "exit 1")
         .code(1)
         .stdout(contains("client faults: 2 (first seeds: 7, 8)").and(contains("NaN").not()));
+}
+
+/// A wrapper whose child holds both pipes until the referee has gone.
+const STALLED_WRAPPER: &str = "cat 3>&1 >/dev/null; exit";
+
+#[test]
+fn a_stall_is_reported_with_its_true_moves_or_none() {
+    for (stall, said) in [
+        ("exec sleep 50", r"and was stopped\): seed 1, D \d+, 3 moves, "),
+        (STALLED_WRAPPER, r"left a process running\): seed 1, D \d+, client "),
+    ] {
+        referee("--seed 1 --size 31 --timeout 1", &(send("aaa") + stall)).code(1).stderr(is_match(said).unwrap());
+    }
+}
+
+#[test]
+fn a_client_that_stays_after_its_game_has_stalled() {
+    referee("--seed 1 --size 9 --timeout 2", "frog-maze; exec sleep 50")
+        .code(1)
+        .stderr(contains("\nbuckeye{").and(contains("fault (the client stalled for 2s and was stopped): seed 1")));
+}
+
+#[test]
+fn a_stalled_wrapper_is_the_fault_of_its_own_game() {
+    let script = format!("mkdir stalled || exec frog-maze; {STALLED_WRAPPER}");
+    let (folder, options) = (scratch(), "--seed 7 --size 31 --games 3 --timeout 2 -- sh -c");
+    let run = command("frog-game").current_dir(&folder).args(options.split(' ')).arg(script).assert();
+    run.code(1).stdout(contains("wins: 2 of 3").and(contains("client faults: 1 (first seeds: 7)\n")));
 }
 
 #[test]

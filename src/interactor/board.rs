@@ -21,6 +21,7 @@ pub enum Layout {
     Scatter(f64),
 }
 
+#[derive(Clone, Copy)]
 pub struct Board {
     pub seed: u64,
     pub size: i64,

@@ -104,10 +104,12 @@ impl Options {
     fn referee_one(&self, seed: u64) -> Result<ExitCode, String> {
         let board = self.board(seed);
         let Outcome { verdict, record, status, .. } = self.referee(&board, Stdio::inherit())?;
-        self.draw(&board, &record)?;
-        let (moves, round_trips, distance) = (record.moves(), record.round_trips, board.distance());
-        let report =
-            format!("{verdict}: seed {seed}, D {distance}, {moves} moves, {round_trips} round trips, client {status}");
+        let mut report = format!("{verdict}: seed {seed}, D {}", board.distance());
+        if let Some(record) = record {
+            self.draw(&board, &record)?;
+            report += &format!(", {} moves, {} round trips", record.moves(), record.round_trips);
+        }
+        report += &format!(", client {status}");
         match verdict {
             Verdict::Fault(_) => Err(report),
             Verdict::Won => print(&(report + "\n"), 0),
@@ -131,7 +133,7 @@ impl Options {
         let mut client = Command::new(&self.client[0]);
         client.args(&self.client[1..]).stderr(stderr);
         let patience = Duration::from_secs(self.timeout.into()) + self.delivery().latency;
-        referee::play(board, &self.flag, self.delivery(), &mut client, patience)
+        referee::play(*board, self.flag.clone(), self.delivery(), &mut client, patience)
             .map_err(|error| format!("cannot run {:?}: {error}", self.client[0]))
     }
 

@@ -4,10 +4,10 @@ use crate::board::Board;
 use crate::game::{self, Ending, Record};
 use crate::verdict::{Verdict, judge_death, judge_surrender};
 use crate::wire::{Delivery, Wire};
-use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{self, Read};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,14 +19,15 @@ const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Outcome {
     pub verdict: Verdict,
-    pub record: Record,
+    /// A game that never woke from a stall leaves none.
+    pub record: Option<Record>,
     pub status: ExitStatus,
     pub time: Duration,
 }
 
 pub fn play(
-    board: &Board,
-    flag_text: &str,
+    board: Board,
+    flag_text: String,
     delivery: Delivery,
     client: &mut Command,
     patience: Duration,
@@ -34,48 +35,47 @@ pub fn play(
     let began = Instant::now();
     let mut child = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (replies, moves) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-    let (active, (over, is_over)) = (&AtomicBool::new(false), mpsc::channel::<()>());
+    let (active, (over, is_over)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
+    let wire = Wire::new(Watched(moves, Arc::clone(&active)), replies, delivery);
+    thread::Builder::new().spawn(move || over.send(game::play(&board, &flag_text, wire)))?;
 
-    // The watchdog owns the child. Killing it closes the pipes, which wakes a game stuck on either.
-    let watchdog = move || -> io::Result<(ExitStatus, bool)> {
-        while is_over.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) && active.swap(false, Relaxed) {}
-        let (stalled, ended) = (is_over.try_recv() == Err(mpsc::TryRecvError::Empty), Instant::now());
-        while !stalled && ended.elapsed() < patience {
-            match child.try_wait()? {
-                Some(status) => return Ok((status, false)),
-                None => thread::sleep(Duration::from_micros(100).max(ended.elapsed() / 8)),
-            }
-        }
+    let mut record = is_over.recv_timeout(patience).ok();
+    while record.is_none() && active.swap(false, Relaxed) {
+        record = is_over.recv_timeout(patience).ok();
+    }
+    let stalled = record.is_none() || !exits_within(&mut child, patience)?;
+    if stalled {
+        // This wakes the game, unless a process that the client started holds the pipes. Then its thread stays behind.
         child.kill()?;
-        if is_over.recv_timeout(GRACE) == Err(RecvTimeoutError::Timeout) {
-            // A process that the client started still holds the pipes, and nothing else can wake the game.
-            let _ = writeln!(io::stderr(), "frog-game: the client stalled, and left a process running");
-            std::process::exit(1);
-        }
-        Ok((child.wait()?, true))
-    };
-    let (record, watched) = thread::scope(|scope| {
-        let watchdog = scope.spawn(watchdog);
-        let record = game::play(board, flag_text, Wire::new(Watched(moves, active), replies, delivery));
-        drop(over);
-        (record, watchdog.join())
-    });
-    let (status, killed) = watched.map_err(|_| io::Error::other("the watchdog failed"))??;
-    let verdict = match &record.ending {
-        Ending::Foul(foul) => Verdict::Fault(foul.clone()),
-        _ if killed => Verdict::Fault(format!("the client stalled for {patience:?} and was stopped")),
-        Ending::Won => Verdict::Won,
-        Ending::Died => judge_death(board, &record.route(board)),
-        Ending::Left if status.code() != Some(LOST.into()) => Verdict::Fault("the client left in mid-game".into()),
-        Ending::Left => judge_surrender(board),
+        record = record.or_else(|| is_over.recv_timeout(GRACE).ok());
+    }
+    let status = child.wait()?;
+    let verdict = match &record {
+        None => Verdict::Fault(format!("the client stalled for {patience:?}, and left a process running")),
+        Some(record) => match &record.ending {
+            Ending::Foul(foul) => Verdict::Fault(foul.clone()),
+            _ if stalled => Verdict::Fault(format!("the client stalled for {patience:?} and was stopped")),
+            Ending::Won => Verdict::Won,
+            Ending::Died => judge_death(&board, &record.route(&board)),
+            Ending::Left if status.code() == Some(LOST.into()) => judge_surrender(&board),
+            Ending::Left => Verdict::Fault("the client left in mid-game".into()),
+        },
     };
     Ok(Outcome { verdict, record, status, time: began.elapsed() })
 }
 
-/// A reader that raises a flag whenever it has read.
-struct Watched<'a, R>(R, &'a AtomicBool);
+fn exits_within(child: &mut Child, patience: Duration) -> io::Result<bool> {
+    let began = Instant::now();
+    while child.try_wait()?.is_none() && began.elapsed() < patience {
+        thread::sleep(Duration::from_micros(100).max(began.elapsed() / 8));
+    }
+    Ok(child.try_wait()?.is_some())
+}
 
-impl<R: Read> Read for Watched<'_, R> {
+/// A reader that raises a flag whenever it has read.
+struct Watched<R>(R, Arc<AtomicBool>);
+
+impl<R: Read> Read for Watched<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|_| self.1.store(true, Relaxed))
     }

@@ -25,18 +25,18 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, board: &Board, outcome: &Outcome) {
         self.games += 1;
-        match outcome.verdict {
-            Verdict::Won => {
+        match (&outcome.verdict, &outcome.record) {
+            (Verdict::Fault(_), _) | (_, None) => self.faults.push(board.seed),
+            (Verdict::Won, Some(record)) => {
                 self.wins += 1;
                 self.distance += board.distance();
-                self.round_trips += outcome.record.round_trips;
-                self.moves += outcome.record.moves();
+                self.round_trips += record.round_trips;
+                self.moves += record.moves();
                 self.time += outcome.time;
             }
-            Verdict::CoinFlip => self.coin_flips += 1,
-            Verdict::Cornered => self.cornered += 1,
-            Verdict::Avoidable => self.avoidable.push(board.seed),
-            Verdict::Fault(_) => self.faults.push(board.seed),
+            (Verdict::CoinFlip, _) => self.coin_flips += 1,
+            (Verdict::Cornered, _) => self.cornered += 1,
+            (Verdict::Avoidable, _) => self.avoidable.push(board.seed),
         }
     }
 }
