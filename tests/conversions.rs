@@ -9,13 +9,21 @@ use fastrand::Rng;
 use itertools::Itertools;
 use std::fs;
 
-/// Runs the line of "Other forms" that reads `file` on `text`, in a locale that takes every text for UTF-8.
-fn convert(shell: &str, file: &str, text: impl AsRef<[u8]>) -> Assert {
+/// The line of "Other forms" that reads `file`.
+fn line_for(file: &str) -> &'static str {
     let section = JUDGE_MANUAL.split_once("## Other forms\n").unwrap().1;
-    let line = section.lines().filter(|line| line.contains(file)).exactly_one().ok().unwrap();
+    section.lines().filter(|line| line.contains(file)).exactly_one().ok().unwrap()
+}
+
+/// Runs `line` with `text` in `file`, in a locale that takes every text for UTF-8.
+fn follow(shell: &str, line: &str, file: &str, text: impl AsRef<[u8]>) -> Assert {
     let folder = scratch();
     fs::write(folder.path().join(file), text).unwrap();
     command(shell).current_dir(&folder).env("LANG", "C.UTF-8").args(["-c", line]).assert()
+}
+
+fn convert(shell: &str, file: &str, text: impl AsRef<[u8]>) -> Assert {
+    follow(shell, line_for(file), file, text)
 }
 
 fn is_refused_until_converted(file: &str, text: &str, flag: &str) {
@@ -57,6 +65,31 @@ fn a_commented_board_or_row_is_refused_until_the_comments_are_stripped() {
     for text in [old_board.clone() + &plain, remarked.clone(), old_board + &remarked] {
         is_refused_until_converted("commented.txt", &text, &flag);
     }
+}
+
+#[test]
+fn labels_and_then_comments_are_cut_off_and_no_board_is_lost_or_revived() {
+    let boards = puzzles::random(&mut Rng::with_seed(4), 128).0;
+    let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
+    let forms = [
+        "Board #1: @",
+        "Board 2: @ # note: easy",
+        "  Test-case #3: @ //two moves",
+        "Café #4: @ #5: hard",
+        "No.# 5: @",
+        "Board 5/128: @ // note: easy",
+        "@ // note: easy",
+        "@ #7: easy",
+        "# Board #8: @\n  #8: @\n// Board 8: @\n//Board #8: @\n@",
+    ];
+    let lines = boards.iter().zip(forms.iter().cycle()).map(|(tiles, form)| form.replace('@', &format!("{tiles:?}")));
+    let text = lines.collect_vec().join("\n");
+    let both = line_for("boards.txt").replace("| fifteen-puzzle", "> commented.txt; ") + line_for("commented.txt");
+    with_each_shell(|shell| {
+        for form in [&text, &text.replace('\n', "\r\n")] {
+            follow(shell, &both, "boards.txt", form).success().stdout(flag.clone()).stderr("");
+        }
+    });
 }
 
 #[test]

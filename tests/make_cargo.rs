@@ -6,6 +6,7 @@ use common::server::Server;
 use common::{bin_dir, command, has_all, only_tools, process, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
+use std::path::Path;
 use std::{env, fs};
 use tempfile::TempDir;
 
@@ -14,6 +15,13 @@ const PLAY: [&str; 2] = ["play", "GAME_CMD=frog-game --seed 1 --size 99 --flag o
 const OSZ: [&str; 2] = ["osz", "MAP=samples/osu-mania/consecutive-taps.in"];
 const SERVE: [&str; 3] = ["serve", "PORT=0", "GAME=--seed 1 --size 99 --flag own{x}"];
 const BROKEN_BUILD: &str = "echo 'error: it does not compile' >&2; exit 101";
+
+fn install(folder: &Path, name: &str, script: &str) {
+    // Had this process written the file, another test's child could hold it open, and it could not be run.
+    let mut write = command("sh");
+    write.current_dir(folder).args(["-c", "cat >$0 && chmod +x $0", name]);
+    write.write_stdin(format!("#!/bin/sh\n{script}\n")).assert().success();
+}
 
 /// A copy of the project whose `target/release` is stale, and first on `PATH`.
 struct Project(TempDir);
@@ -24,20 +32,16 @@ impl Project {
         command("cp").args(["-R", "Makefile", "scripts", "samples"]).arg(folder.path()).assert().success();
         let stale = folder.path().join("target/release");
         fs::create_dir_all(&stale).unwrap();
-        for (name, script) in PROGRAMS.map(|name| (name, "echo stale >&2; exit 1")).iter().chain([&("cargo", script)]) {
-            // Had this process written the file, another test's child could hold it open, and it could not be run.
-            let mut write = command("sh");
-            write.current_dir(&stale).args(["-c", "cat >$0 && chmod +x $0", name]);
-            write.write_stdin(format!("#!/bin/sh\n{script}\n")).assert().success();
-        }
+        PROGRAMS.iter().for_each(|name| install(&stale, name, "echo stale >&2; exit 1"));
+        install(&stale, "cargo", script);
         Self(folder)
     }
 
-    /// One whose cargo reports the binaries under test, in a folder with an awkward name.
-    fn with_moved_build() -> Self {
+    /// One whose cargo reports the binaries of `build`, in a folder with an awkward name.
+    fn with_moved_build(build: &Path) -> Self {
         let project = Self::with_cargo(r#"case $* in build*--message-format\ json*) cat report ;; esac"#);
         let moved = project.0.path().join(r#"Bob's "frog-game" \ $builds é"#);
-        std::os::unix::fs::symlink(bin_dir(), &moved).unwrap();
+        std::os::unix::fs::symlink(build, &moved).unwrap();
         let folder = moved.to_str().unwrap().replace('\\', r"\\").replace('"', r#"\""#);
         let mut report = PROGRAMS.map(|name| format!(r#"{{"executable":"{folder}/{name}","fresh":true}}"#)).to_vec();
         report.insert(0, r#"{"executable":null,"fresh":true}"#.into());
@@ -59,15 +63,24 @@ impl Project {
 
 #[test]
 fn demo_and_record_games_use_a_moved_build_and_not_a_stale_one() {
-    let project = Project::with_moved_build();
+    let project = Project::with_moved_build(bin_dir());
     project.make(&["demo"]).success().stdout(contains("\n7\n").and(contains("SharifCTF{")).and(contains("won: ")));
     project.make(&["record-games"]).success().stderr("");
 }
 
 #[test]
+fn bench_uses_a_moved_build_and_not_a_stale_one() {
+    // The real games take minutes, so this referee only starts its client.
+    let build = scratch();
+    install(build.path(), "frog-game", r#"until [ "$1" = -- ]; do shift; done; exec "$2""#);
+    install(build.path(), "frog-maze", "echo moved");
+    Project::with_moved_build(build.path()).make(&["bench"]).success().stdout("moved\n").stderr("");
+}
+
+#[test]
 fn osz_play_and_serve_use_a_moved_build_and_not_a_stale_one() {
     if has_all(&["zip", "socat"]) {
-        let project = Project::with_moved_build();
+        let project = Project::with_moved_build(bin_dir());
         project.make(&OSZ).success().stdout("samples/osu-mania/consecutive-taps.osz\n");
         project.make(&PLAY).success().stdout("own{x}\n");
         let server = Server::start(&mut project.process(&SERVE));

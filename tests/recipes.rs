@@ -7,7 +7,7 @@ use common::games::record;
 use common::manual::{JUDGE_MANUAL, MANUAL, README, in_a_checkout, recipe, with_each_shell};
 use common::server::{Server, socat};
 use common::{command, has, has_all, process, run, scratch, stderr, timed};
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use std::fs;
@@ -32,6 +32,11 @@ fn certified() -> TempDir {
     let certify = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem";
     command("openssl").current_dir(&folder).args(certify.split(' ')).assert().success();
     folder
+}
+
+/// A shell line after which the certificate in a folder from `certified` is trusted.
+fn trusting(folder: &Path) -> String {
+    format!("export SSL_CERT_FILE='{}/cert.pem'\n", folder.to_str().unwrap().replace('\'', r"'\''"))
 }
 
 /// A server that runs a shell `script` behind TLS, in a folder from `certified`.
@@ -108,8 +113,7 @@ fn a_game_over_tls_gives_the_clients_status() {
     if has_all(&["socat", "openssl"]) {
         let folder = certified();
         let [good, bad] = [WINS, LOSES].map(|game| behind_tls(folder.path(), &format!("exec frog-game {game}")));
-        let quoted = folder.path().to_str().unwrap().replace('\'', r"'\''");
-        let trust = format!("export SSL_CERT_FILE='{quoted}/cert.pem'\n");
+        let trust = trusting(folder.path());
         let (once, captured) = (recipe(MANUAL, "Play over TLS"), recipe(MANUAL, "Capture the flag over TLS"));
         with_each_shell(|shell| {
             for line in [trust.clone() + once, once.replace("nodelay", r"nodelay\,verify=0")] {
@@ -323,10 +327,41 @@ fn a_wrapper_passes_a_gate() {
 }
 
 #[test]
+fn a_wrapper_with_no_read_answers_a_bare_prompt() {
+    if has("socat") {
+        let answer = |line: &str| if line.contains("openssl") { "echo abc".into() } else { line.to_owned() };
+        let lines = recipe(MANUAL, "Pass a gate").lines().filter(|line| !line.starts_with("read "));
+        let script = lines.map(answer).join("\n");
+        let (folder, gate) = (scratch(), "printf 'Team token: '; read token; [ $token = abc ]");
+        let server = scripted(folder.path(), &format!("{gate} && exec frog-game {WINS}"));
+        with_each_shell(|shell| wins(follow(shell, &script, &server), ""));
+    }
+}
+
+/// The recipe that captures the flag behind a gate, after the lines that write its wrapper.
+fn capture_behind_a_gate() -> String {
+    let wrapper = recipe(MANUAL, "Pass a gate").split_inclusive("\nEND\n").next().unwrap();
+    wrapper.to_owned() + recipe(MANUAL, "Capture the flag behind a gate")
+}
+
+#[test]
+fn play_passes_a_gate_over_tls() {
+    if has_all(&["socat", "openssl"]) {
+        let captured = capture_behind_a_gate().replace("TCP:", "OPENSSL:").replace(",nofork", "");
+        let folder = certified();
+        fs::write(folder.path().join("server.sh"), behind_a_gate(&format!("exec frog-game {WINS}"))).unwrap();
+        let server = behind_tls(folder.path(), "exec sh server.sh");
+        let script = trusting(folder.path()) + &captured;
+        with_each_shell(|shell| {
+            follow(shell, &script, &server).success().stdout(format!("got {FLAG}\n"));
+        });
+    }
+}
+
+#[test]
 fn play_passes_a_gate_in_every_game() {
     if has_all(&["socat", "openssl"]) {
-        let wrapper = recipe(MANUAL, "Pass a gate").split_inclusive("\nEND\n").next().unwrap();
-        let captured = wrapper.to_owned() + recipe(MANUAL, "Capture the flag behind a gate");
+        let captured = capture_behind_a_gate();
         with_each_shell(|shell| {
             let folder = scratch();
             let server = scripted(folder.path(), &behind_a_gate(&loses_once()));
