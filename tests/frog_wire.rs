@@ -139,10 +139,10 @@ fn each_pause_shows_what_is_new_and_only_the_first_says_why() {
 
 #[test]
 fn a_reset_may_cut_off_a_prize_with_no_flag() {
-    for (prize, status, said) in [
-        ("sesame", 0, "^frog-maze: the prize may be cut off, as it was ended by Connection reset(?s).*\nsesame\n$"),
-        ("own{ab", 1, r#"^frog-maze: expected the rest of the flag after "own\{ab", got Connection reset"#),
-        ("own{ab}", 0, r"^frog-maze: won .*\nown\{ab\}\n$"),
+    for (prize, status, notes, said) in [
+        ("sesame", 0, 1, "^frog-maze: the prize may be cut off, as it was ended by Connection reset(?s).*\nsesame\n$"),
+        ("own{ab", 1, 0, r#"^frog-maze: expected the rest of the flag after "own\{ab", got Connection reset"#),
+        ("own{ab}", 0, 0, r"^frog-maze: won .*\nown\{ab\}\n$"),
     ] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let theirs = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
@@ -154,7 +154,8 @@ fn a_reset_may_cut_off_a_prize_with_no_flag() {
             ours.peek(&mut [0]).unwrap();
             ours.write_all(format!("{OPENING}{WALK}{prize}").as_bytes()).unwrap();
         };
-        play("1e9", theirs, Stdio::null(), game).code(status).stderr(is_match(said).unwrap());
+        let cut_off = contains("may be cut off").count(notes);
+        play("1e9", theirs, Stdio::null(), game).code(status).stderr(cut_off.and(is_match(said).unwrap()));
     }
 }
 

@@ -72,7 +72,7 @@ fn demo_and_record_games_use_a_moved_build_and_not_a_stale_one() {
 fn bench_uses_a_moved_build_and_not_a_stale_one() {
     // The real games take minutes, so this referee only starts its client.
     let build = scratch();
-    install(build.path(), "frog-game", r#"until [ "$1" = -- ]; do shift; done; exec "$2""#);
+    install(build.path(), "frog-game", r#"until [ "$1" = -- ]; do shift || exit; done; exec "$2""#);
     install(build.path(), "frog-maze", "echo moved");
     Project::with_moved_build(build.path()).make(&["bench"]).success().stdout("moved\n").stderr("");
 }

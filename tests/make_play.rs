@@ -2,17 +2,16 @@
 
 mod common;
 
-use assert_cmd::assert::Assert;
+use common::manual::in_a_checkout;
 use common::server::Server;
-use common::{command, has, make, make_args, process, scratch};
+use common::{command, has, make, make_args, process, scratch, timed};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use std::net::TcpListener;
 use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::process::Stdio;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 const WINS: &str = "--seed 1 --size 99";
 const LOSES: &str = "--seed 1 --size 99 --scatter 1";
@@ -158,8 +157,7 @@ fn play_wins_against_serve_whatever_the_flag_holds() {
             (r"a\,b&c;$d", "a,b&c;$d"),
             ("'ca$$h'", "ca$$h"),
         ] {
-            let serve = make_args(&["serve", "PORT=0", &format!("GAME={WINS} --flag {written}")]);
-            let server = Server::start(process("make").args(serve));
+            let server = Server::make_serve(&format!("{WINS} --flag {written}"));
             make(&["play", &format!("ADDR={}", server.address)])
                 .success()
                 .stdout(format!("{flag}\n"))
@@ -171,10 +169,10 @@ fn play_wins_against_serve_whatever_the_flag_holds() {
 #[test]
 fn play_writes_the_flag_to_a_socket() {
     if has("socat") {
-        let (ours, theirs) = UnixStream::pair().unwrap();
-        let args = make_args(&["play", &format!("GAME_CMD=frog-game {WINS} --flag own{{x}}")]);
-        Assert::new(process("make").args(args).stdout(OwnedFd::from(theirs)).output().unwrap()).success();
-        assert_eq!(io::read_to_string(ours).unwrap(), "own{x}\n");
+        let (_folder, mut socat) = in_a_checkout("socat");
+        socat.env("GAME_CMD", format!("frog-game {WINS} --flag own{{x}}"));
+        socat.args(["-u", "SYSTEM:test -S /dev/fd/1 && make -s play; echo status $?", "STDOUT"]);
+        timed(socat).assert().success().stdout("own{x}\nstatus 0\n");
     }
 }
 

@@ -4,7 +4,7 @@ mod common;
 
 use common::manual::{MANUAL, README, in_a_checkout, recipe};
 use common::server::Server;
-use common::{TIME_LIMIT, has, make_args, process};
+use common::{TIME_LIMIT, has};
 use std::fs;
 use std::io::{Read, Write};
 use std::process::Stdio;
@@ -14,7 +14,7 @@ const PROGRESS: &str = "\r\x1b[Kfrog-maze: round trip 1, ";
 /// Runs `script` on a terminal, against `make serve` with these `options`. Types `keys` once the progress line is
 /// there, and returns all that was shown.
 fn watch(script: &str, options: &str, keys: &str) -> String {
-    let server = Server::start(process("make").args(make_args(&["serve", "PORT=0", &format!("GAME={options}")])));
+    let server = Server::make_serve(options);
     let (folder, mut socat) = in_a_checkout("socat");
     fs::write(folder.path().join("typed.sh"), script.replace("4000", &server.address.port().to_string())).unwrap();
     socat.args(["-T", &TIME_LIMIT.as_secs().to_string()]);
@@ -32,7 +32,7 @@ fn watch(script: &str, options: &str, keys: &str) -> String {
 }
 
 #[test]
-fn a_capture_shows_its_progress_and_gets_the_bare_flag() {
+fn a_capture_shows_its_progress_and_gets_the_flag() {
     if has("socat") {
         for line in [recipe(README, "Capture it in a script"), recipe(MANUAL, "Capture the flag with no checkout")] {
             let shown = watch(line, "--seed 1 --size 30 --latency 50 --flag own{x}", "");

@@ -1,7 +1,7 @@
 //! A listener on loopback that ends with its test. It takes its port from the kernel and holds it from then
 //! on, so no other test can have the same one.
 
-use super::{TIME_LIMIT, command, process};
+use super::{TIME_LIMIT, command, make_args, process};
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
@@ -33,6 +33,11 @@ impl Server {
     /// `frog-game` with the options `game`, behind socat with further listening `options`.
     pub fn socat(options: &str, game: &str) -> Self {
         Self::start(socat("TCP-LISTEN", options).arg(format!("EXEC:frog-game {game}")))
+    }
+
+    /// `frog-game` with the options `game`, behind `make serve`.
+    pub fn make_serve(game: &str) -> Self {
+        Self::start(process("make").args(make_args(&["serve", "PORT=0", &format!("GAME={game}")])))
     }
 }
 
