@@ -64,7 +64,7 @@ override GAME_CMD =
 endif
 
 # `value` keeps make from expanding a dollar sign in a command, a flag or a file's name.
-export GAME GAME_CMD MAP AUDIO OUT
+export GAME GAME_CMD $(foreach name,MAP AUDIO OUT,$(if $(value $(name)),$(name)))
 override GAME := $(value GAME)
 override GAME_CMD := $(value GAME_CMD)
 override MAP := $(value MAP)
@@ -74,10 +74,7 @@ override OUT := $(value OUT)
 play: ## Play a maze, again after each loss: ADDR=HOST:PORT or GAME_CMD='COMMAND' [CLIENT_ARGS='--trace']
 	@$(WITH_BIN) sh scripts/play.sh $(CLIENT_ARGS)
 
-# Other targets leave an exported PORT as it is, for GAME_CMD.
-ifeq ($(filter serve,$(MAKECMDGOALS)),serve)
-PORT = 4000
-endif
+serve: PORT = 4000
 serve: ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
 	@$(WITH_BIN) exec sh scripts/serve.sh '$(PORT)'
 

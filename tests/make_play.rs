@@ -87,6 +87,15 @@ fn every_game_sees_the_users_variables_unchanged() {
 }
 
 #[test]
+fn a_variable_that_the_user_has_not_set_is_unset_for_the_game() {
+    if has("socat") {
+        let game = format!(r#"GAME_CMD=frog-game {WINS} --flag "${{MAP-a}} ${{AUDIO-b}} ${{OUT-c}} ${{PORT-d}}""#);
+        make(&["play", &game]).success().stdout("a b c d\n");
+        make(&["play", &game, "AUDIO=$x"]).success().stdout("a $x c d\n");
+    }
+}
+
+#[test]
 fn play_says_what_is_wrong_with_an_option_before_it_connects() {
     if has("socat") {
         for (option, cause) in [

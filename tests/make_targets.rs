@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{command, has, has_all, make, make_args, only_tools, scratch};
+use common::{command, has, has_all, make, make_args, only_tools, run, scratch};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
@@ -34,6 +34,16 @@ fn serve_announces_only_a_game_that_it_offers() {
         refused(make(&["serve", "PORT=0", "GAME=--flag 'open"]), "quote");
         let taken = TcpListener::bind("127.0.0.1:0").unwrap();
         refused(make(&["serve", &format!("PORT={}", taken.local_addr().unwrap().port())]), "in use");
+    }
+}
+
+#[test]
+fn serve_has_its_default_port_however_it_is_reached() {
+    for (goals, port) in [("serve", 4000), ("serve serve", 4000), ("up", 4000), ("up PORT=0", 0)] {
+        // With `-n`, make only shows its commands.
+        run(&format!("make -n -f - {goals}"), "include Makefile\nup: serve\n")
+            .success()
+            .stdout(contains(format!("scripts/serve.sh '{port}'\n")));
     }
 }
 
