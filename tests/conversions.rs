@@ -4,9 +4,9 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::manual::{JUDGE_MANUAL, with_each_shell};
-use common::{command, puzzles, run, scratch, stdout};
+use common::{command, puzzles, refused, run, scratch, stdout};
 use fastrand::Rng;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use std::fs;
 
 /// The line of "Other forms" that reads `file`.
@@ -67,8 +67,15 @@ fn a_commented_board_or_row_is_refused_until_the_comments_are_stripped() {
     }
 }
 
+/// The lines for labels and for comments as one script, in both orders. Each script reads `boards.txt`.
+fn both_lines() -> [String; 2] {
+    let [labels, comments] = ["boards.txt", "commented.txt"].map(|file| line_for(file).replace(file, "boards.txt"));
+    [(&labels, &comments), (&comments, &labels)]
+        .map(|(first, second)| first.replace("fifteen-puzzle", &second.replace("boards.txt", "")))
+}
+
 #[test]
-fn labels_and_then_comments_are_cut_off_and_no_board_is_lost_or_revived() {
+fn labels_and_comments_are_cut_off_in_either_order_and_no_board_is_lost_or_revived() {
     let boards = puzzles::random(&mut Rng::with_seed(4), 128).0;
     let flag = stdout(&run("fifteen-puzzle", puzzles::contest_layout(&boards)).success());
     let forms = [
@@ -84,12 +91,20 @@ fn labels_and_then_comments_are_cut_off_and_no_board_is_lost_or_revived() {
     ];
     let lines = boards.iter().zip(forms.iter().cycle()).map(|(tiles, form)| form.replace('@', &format!("{tiles:?}")));
     let text = lines.collect_vec().join("\n");
-    let both = line_for("boards.txt").replace("| fifteen-puzzle", "> commented.txt; ") + line_for("commented.txt");
     with_each_shell(|shell| {
-        for form in [&text, &text.replace('\n', "\r\n")] {
+        for (both, form) in iproduct!(both_lines(), [&text, &text.replace('\n', "\r\n")]) {
             follow(shell, &both, "boards.txt", form).success().stdout(flag.clone()).stderr("");
         }
     });
+}
+
+#[test]
+fn a_label_that_is_not_cut_off_is_refused_by_name() {
+    let boards = puzzles::random(&mut Rng::with_seed(5), 128).0;
+    let text = boards.iter().enumerate().map(|(i, tiles)| format!("Board #{i}: {tiles:?} // ok\n")).join("");
+    for (both, label) in iproduct!(both_lines(), ["Board #40 (hard):", "Set 2 board #40:"]) {
+        refused(follow("sh", &both, "boards.txt", text.replace("Board #40:", label)), label);
+    }
 }
 
 #[test]
