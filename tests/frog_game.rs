@@ -207,6 +207,11 @@ fn a_failing_client_is_a_fault() {
         .stdout(contains("client faults: 2 (first seeds: 7, 8)").and(contains("NaN").not()));
 }
 
+#[test]
+fn a_game_may_outlast_the_timeout_while_the_client_keeps_moving() {
+    run("frog-game --seed 1 --size 60 --latency 100 --timeout 1 -- frog-maze", "").success().stdout(starts_with("won"));
+}
+
 /// A wrapper whose child holds both pipes until the referee has gone.
 const STALLED_WRAPPER: &str = "cat 3>&1 >/dev/null; exit";
 
