@@ -39,7 +39,7 @@ fn a_failed_write_comes_after_the_flag_and_names_the_file() {
 }
 
 #[test]
-fn the_file_may_be_a_descriptor() {
+fn the_file_may_be_a_pipe() {
     let mut client = command("sh");
     client.args(["-c", "frog-maze --output /dev/fd/3 3>&1 >/dev/null"]).write_stdin(format!("{OPENING}{WALK}own{{x}}"));
     client.assert().success().stdout("own{x}\n").stderr(ends_with("\nown{x}\n"));

@@ -160,16 +160,17 @@ fn a_script_captures_the_flag_and_nothing_else() {
 }
 
 #[test]
-fn socat_and_the_client_alone_capture_the_flag() {
+fn socat_and_the_client_alone_capture_the_flag_in_a_file_and_keep_a_log_whole() {
     if has("socat") {
         let line = recipe(MANUAL, "Capture the flag with no checkout");
         let once = "socat TCP:127.0.0.1:4000,nodelay EXEC:frog-maze,nofork";
         let retry = recipe(MANUAL, "Retry after a lost game").replace(once, line);
+        let logged =
+            format!("rm Makefile scripts; echo earlier | tee won.txt >log\n{{ {retry} }} >>log; cat log won.txt");
         with_each_shell(|shell| {
             let folder = scratch();
             let server = scripted(folder.path(), &loses_once());
-            let run = follow(shell, &format!("rm Makefile scripts\n{retry}"), &server);
-            wins(run, &format!("got {FLAG}\nstatus 0 in game 2\n"));
+            wins(follow(shell, &logged, &server), &format!("earlier\ngot {FLAG}\nstatus 0 in game 2\n{FLAG}\n"));
         });
     }
 }

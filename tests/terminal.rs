@@ -1,10 +1,10 @@
-//! The README's capture line on a real terminal, as a person sees it and types at it.
+//! The capture lines and the retry loop on a real terminal, as a person sees them and types at them.
 
 mod common;
 
 use common::manual::{MANUAL, README, in_a_checkout, recipe};
 use common::server::Server;
-use common::{TIME_LIMIT, has};
+use common::{TIME_LIMIT, has, has_all, timed};
 use std::fs;
 use std::io::{Read, Write};
 use std::process::Stdio;
@@ -50,11 +50,31 @@ fn a_flag_that_is_not_captured_is_shown_once() {
 }
 
 #[test]
+fn the_flag_is_shown_when_stderr_goes_to_a_file() {
+    if has("socat") {
+        let (_folder, mut socat) = in_a_checkout("socat");
+        socat.env("GAME_CMD", "frog-game --seed 1 --size 30 --flag own{x}");
+        socat.args(["-u", "SYSTEM:test -t 1 && make -s play 2>log,pty", "STDOUT"]);
+        timed(socat).assert().stdout("own{x}\r\n");
+    }
+}
+
+#[test]
 fn ctrl_c_starts_no_further_game() {
     if has("socat") {
         // This shell outlives the signal, as a person's does.
         let script = format!("trap : INT\n{}echo over", recipe(README, "Capture it in a script"));
         let shown = watch(&script, "--seed 1 --latency 50", "\x03");
         assert!(shown.ends_with("over\r\n") && !shown.contains("game 2") && !shown.contains("got "), "{shown:?}");
+    }
+}
+
+#[test]
+fn ctrl_c_in_a_pasted_loop_does_not_report_an_earlier_win() {
+    if has_all(&["socat", "bash"]) {
+        let retry = recipe(MANUAL, "Retry after a lost game");
+        let script = format!("HISTFILE=history bash --norc -i <<'END'\nresult=0\n{retry}END");
+        let shown = watch(&script, "--seed 1 --latency 50", "\x03");
+        assert!(shown.contains(" in game 1\r\n") && !shown.contains("status 0"), "{shown:?}");
     }
 }
