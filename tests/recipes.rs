@@ -56,6 +56,11 @@ fn loses_once() -> String {
     format!("mkdir tried && exec frog-game {LOSES}; exec frog-game {WINS}")
 }
 
+/// The retry loop, with these `lines` in place of its socat line.
+fn retrying(lines: &str) -> String {
+    recipe(MANUAL, "Retry after a lost game").replace(recipe(MANUAL, "Play a server once"), lines)
+}
+
 fn wins(run: Assert, stdout: &str) {
     run.success().stdout(stdout.to_owned()).stderr(ends_with(format!("\n{FLAG}\n")));
 }
@@ -129,13 +134,15 @@ fn a_game_over_tls_gives_the_clients_status() {
 }
 
 #[test]
-fn the_loop_retries_a_lost_game_and_nothing_else() {
+fn the_loop_retries_only_a_lost_game_and_has_the_last_games_status() {
     if has("socat") {
         with_each_shell(|shell| {
-            let (retry, folder) = (recipe(MANUAL, "Retry after a lost game"), scratch());
-            wins(follow(shell, retry, &scripted(folder.path(), &loses_once())), "status 0 in game 2\n");
-            follow(shell, retry, &Server::socat("", LOSES)).stdout("status 3 in game 10\n");
-            follow(shell, retry, &Server::socat("", "--size 100001")).stdout("status 1 in game 1\n");
+            for options in ["", "set -eu\n"] {
+                let (retry, folder) = (options.to_owned() + recipe(MANUAL, "Retry after a lost game"), scratch());
+                wins(follow(shell, &retry, &scripted(folder.path(), &loses_once())), "status 0 in game 2\n");
+                follow(shell, &retry, &Server::socat("", LOSES)).code(3).stdout("status 3 in game 10\n");
+                follow(shell, &retry, &Server::socat("", "--size 100001")).code(1).stdout("status 1 in game 1\n");
+            }
         });
     }
 }
@@ -162,9 +169,7 @@ fn a_script_captures_the_flag_and_nothing_else() {
 #[test]
 fn socat_and_the_client_alone_capture_the_flag_in_a_file_and_keep_a_log_whole() {
     if has("socat") {
-        let line = recipe(MANUAL, "Capture the flag with no checkout");
-        let once = "socat TCP:127.0.0.1:4000,nodelay EXEC:frog-maze,nofork";
-        let retry = recipe(MANUAL, "Retry after a lost game").replace(once, line);
+        let retry = retrying(recipe(MANUAL, "Capture the flag with no checkout"));
         let logged =
             format!("rm Makefile scripts; echo earlier | tee won.txt >log\n{{ {retry} }} >>log; cat log won.txt");
         with_each_shell(|shell| {
@@ -413,12 +418,16 @@ fn the_filter_plays_every_rewording_at_once_in_colour_on_an_open_stream() {
 }
 
 #[test]
-fn a_recorded_game_replays() {
+fn a_recorded_game_replays_and_so_does_the_last_of_a_retry_loop() {
     if has_all(&["socat", "cmp"]) {
-        let server = Server::socat(",nodelay", WINS);
+        let (once, server) = (recipe(MANUAL, "Record and replay"), Server::socat(",nodelay", WINS));
+        let (rm, socat, replay) = once.lines().collect_tuple().unwrap();
+        let retry = format!("set -eu\n{}{replay}", retrying(&format!("{rm}\n{socat}\n")));
         with_each_shell(|shell| {
-            let run = follow(shell, recipe(MANUAL, "Record and replay"), &server);
-            wins(run.stderr(contains(FLAG).count(2)), "");
+            wins(follow(shell, once, &server).stderr(contains(FLAG).count(2)), "");
+            let folder = scratch();
+            let run = follow(shell, &retry, &scripted(folder.path(), &loses_once()));
+            wins(run.stderr(contains(FLAG).count(2)), "status 0 in game 2\n");
         });
     }
 }

@@ -70,11 +70,15 @@ fn ctrl_c_starts_no_further_game() {
 }
 
 #[test]
-fn ctrl_c_in_a_pasted_loop_does_not_report_an_earlier_win() {
+fn ctrl_c_in_a_pasted_loop_does_not_report_an_earlier_game() {
     if has_all(&["socat", "bash"]) {
-        let retry = recipe(MANUAL, "Retry after a lost game");
-        let script = format!("HISTFILE=history bash --norc -i <<'END'\nresult=0\n{retry}END");
-        let shown = watch(&script, "--seed 1 --latency 50", "\x03");
-        assert!(shown.contains(" in game 1\r\n") && !shown.contains("status 0"), "{shown:?}");
+        for game in [1, 2] {
+            let loses_before = format!("[ $try = {game} ] || (exit 3) && socat");
+            let retry = recipe(MANUAL, "Retry after a lost game").replace("socat", &loses_before);
+            let script = format!("HISTFILE=history bash --norc -i <<'END'\nresult=0\n{retry}echo block $?\nEND");
+            let shown = watch(&script, "--seed 1 --latency 50", "\x03");
+            assert!(shown.contains(&format!("status  in game {game}\r\n")), "{shown:?}");
+            assert!(shown.contains("block 1\r\n"), "{shown:?}");
+        }
     }
 }
