@@ -78,5 +78,9 @@ serve: PORT = 4000
 serve: ## Offer frog-game on loopback: [PORT=4000] [GAME='--size 99']
 	@$(WITH_BIN) exec sh scripts/serve.sh '$(PORT)'
 
+# These are expanded when the recipe runs, so they see a target's own values, such as `osz: OUT = mine.osz`.
+osz: export OSZ_MAP = $(MAP)
+osz: export OSZ_AUDIO = $(AUDIO)
+osz: export OSZ_OUT = $(OUT)
 osz: ## Pack a chart for osu!: MAP=FILE [AUDIO=FILE] [OUT=FILE]
-	@$(WITH_BIN) sh scripts/osz.sh "$$MAP" "$$AUDIO" "$$OUT"
+	@$(WITH_BIN) sh scripts/osz.sh "$$OSZ_MAP" "$$OSZ_AUDIO" "$$OSZ_OUT"

@@ -3,7 +3,8 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{command, has, has_all, make, make_args, only_tools, run, scratch};
+use common::manual::in_a_checkout;
+use common::{command, has, has_all, make, make_args, only_tools, run, scratch, timed};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
@@ -83,6 +84,26 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
         fs::write(&map, "|#|\n").unwrap();
         make(&["osz", &map_arg]).failure().stderr(contains("no head"));
         assert!(!archive.exists());
+    }
+}
+
+#[test]
+fn osz_takes_the_settings_that_an_including_makefile_gives_a_target() {
+    if has_all(&["zip", "unzip"]) {
+        let settings = "osz: AUDIO = ca$$h.mp3\nosz: OUT = mine.osz\n";
+        for (rules, goals) in [
+            (settings.to_owned(), "osz MAP=song.txt"),
+            (format!("{settings}osz: MAP = song.txt\n"), "osz"),
+            (settings.replace("osz:", "pack:") + "pack: osz\n", "pack MAP=song.txt"),
+        ] {
+            let (folder, mut make) = in_a_checkout("make");
+            fs::write(folder.path().join("song.txt"), "|-|\n").unwrap();
+            fs::write(folder.path().join("ca$h.mp3"), "la la").unwrap();
+            make.args(["-s", "-f", "-"]).args(goals.split(' '));
+            timed(make).write_stdin(format!("include Makefile\n{rules}")).assert().success().stdout("mine.osz\n");
+            command("unzip").current_dir(&folder).args(["-p", "mine.osz", "audio.mp3"]).assert().stdout("la la");
+            assert!(!folder.path().join("song.osz").exists());
+        }
     }
 }
 
