@@ -49,11 +49,17 @@ fn run_case(program: &Path, input: &Path, top_level: bool, write: &Write) -> Vec
     let output = command.args(args.split_whitespace()).pipe_stdin(input).unwrap().output().unwrap();
     let status = format!("{}\n", output.status.code().unwrap_or(-1)).into_bytes();
     let mut faults = Vec::new();
+    let fails_at_top_level = top_level && !output.status.success();
+    if fails_at_top_level {
+        let said = String::from_utf8_lossy(&output.stderr);
+        faults.push(format!("{} fails: {}", input.display(), said.lines().last().unwrap_or("(nothing on stderr)")));
+        faults.push("  A case that is meant to fail belongs in a subfolder, such as failures/.".into());
+    }
     for (extension, got, default) in
         [("out", output.stdout, None), ("err", output.stderr, Some(&b""[..])), ("status", status, Some(b"0\n"))]
     {
         let file = input.with_extension(extension);
-        let rewrite = write.covers(input, &file);
+        let rewrite = !fails_at_top_level && write.covers(input, &file);
         if top_level && extension == "err" {
             continue;
         } else if rewrite && default == Some(&got) {
@@ -162,6 +168,30 @@ fn adding_a_sample_writes_only_its_missing_files() {
 }
 
 #[test]
+fn a_failure_at_the_top_level_shows_its_cause_and_writes_nothing() {
+    let root = common::scratch();
+    let folder = root.path().join("osu-mania");
+    let (input, answer) = (folder.join("typo.in"), folder.join("typo.out"));
+    fs::create_dir(&folder).unwrap();
+    fs::write(&input, "3\n|-|\n").unwrap();
+    let add = Write::Missing(input.clone());
+    for write in [&add, &Write::All, &Write::Nothing] {
+        let faults = run_cases(root.path(), write);
+        assert!(
+            faults[0].contains("typo.in fails: ") && faults[0].ends_with("the row count is 3, but the chart has 1")
+        );
+        assert!(faults[1].contains("meant to fail belongs in a subfolder"), "{faults:?}");
+        assert_eq!(list(&folder).len(), 1);
+    }
+    fs::write(&input, "1\n|-|\n").unwrap();
+    assert_eq!(run_cases(root.path(), &add), [""; 0]);
+
+    fs::write(&input, "|#|\n").unwrap();
+    assert!(run_cases(root.path(), &Write::All)[0].contains("no head"));
+    assert_eq!(fs::read_to_string(answer).unwrap(), "1\n");
+}
+
+#[test]
 fn a_changed_route_is_shown_where_it_parts() {
     let root = common::scratch();
     let case = root.path().join("frog-maze/win");
@@ -173,4 +203,11 @@ fn a_changed_route_is_shown_where_it_parts() {
     let report = run_cases(root.path(), &Write::Nothing).join("\n");
     assert!(report.contains("differs at line 21, byte 41\n") && report.contains("make record-games"), "{report}");
     assert!(report.contains("\\n?\\n") && report.lines().skip(1).all(|line| line.len() < 120), "{report}");
+
+    // A game that ends in a failure is compared too. Of the client's stderr, only the last line is shown.
+    fs::copy("samples/frog-maze/failures/death.in", case.with_extension("in")).unwrap();
+    fs::write(case.with_extension("args"), "--trace").unwrap();
+    let report = run_cases(root.path(), &Write::Nothing).join("\n");
+    assert!(report.contains("died at") && !report.contains("round trip 1:"), "{report}");
+    assert!(report.contains("win.out differs at") && report.contains("make record-games"), "{report}");
 }
