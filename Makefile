@@ -63,6 +63,9 @@ ifeq ($(if $(ADDR),$(origin ADDR)) and $(origin GAME_CMD),command line and envir
 override GAME_CMD =
 endif
 
+# Make's line beats a target's own value. This must come first, as `override` below erases a value's origin.
+$(foreach name,MAP AUDIO OUT,$(if $(filter command,$(origin $(name))),$(eval osz: override $(name) := $$(value $(name)))))
+
 # `value` keeps make from expanding a dollar sign in a command, a flag or a file's name.
 export GAME GAME_CMD $(foreach name,MAP AUDIO OUT,$(if $(value $(name)),$(name)))
 override GAME := $(value GAME)

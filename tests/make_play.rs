@@ -92,6 +92,7 @@ fn a_variable_that_the_user_has_not_set_is_unset_for_the_game() {
         let game = format!(r#"GAME_CMD=frog-game {WINS} --flag "${{MAP-a}} ${{AUDIO-b}} ${{OUT-c}} ${{PORT-d}}""#);
         make(&["play", &game]).success().stdout("a b c d\n");
         make(&["play", &game, "AUDIO=$x"]).success().stdout("a $x c d\n");
+        make(&["play", &game, "MAP=$w", "AUDIO=$x", "OUT=$y"]).success().stdout("$w $x $y d\n");
     }
 }
 

@@ -5,6 +5,7 @@ mod common;
 use assert_cmd::assert::Assert;
 use common::manual::in_a_checkout;
 use common::{command, has, has_all, make, make_args, only_tools, run, scratch, timed};
+use itertools::iproduct;
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with, starts_with};
 use rosu_map::Beatmap;
@@ -103,6 +104,25 @@ fn osz_takes_the_settings_that_an_including_makefile_gives_a_target() {
             timed(make).write_stdin(format!("include Makefile\n{rules}")).assert().success().stdout("mine.osz\n");
             command("unzip").current_dir(&folder).args(["-p", "mine.osz", "audio.mp3"]).assert().stdout("la la");
             assert!(!folder.path().join("song.osz").exists());
+        }
+    }
+}
+
+#[test]
+fn osz_takes_makes_line_over_a_targets_settings() {
+    if has_all(&["zip", "unzip"]) {
+        let settings = "osz: MAP = a.txt\nosz: AUDIO = a.mp3\nosz: OUT = mine.osz\n";
+        let rules = [(settings.to_owned(), "osz"), (settings.replace("osz:", "pack:") + "pack: osz\n", "pack")];
+        for ((rules, goal), (audio, song)) in iproduct!(rules, [("AUDIO=$b.ogg", "audio.ogg"), ("AUDIO=", "virtual")]) {
+            let (folder, mut make) = in_a_checkout("make");
+            for name in ["a.txt", "a.mp3", "mine.osz", "$b.txt", "$b.ogg"] {
+                fs::write(folder.path().join(name), "|-|\n").unwrap();
+            }
+            make.args(["-s", "-f", "-", goal, "MAP=$b.txt", audio, "OUT=$c.osz"]);
+            timed(make).write_stdin(format!("include Makefile\n{rules}")).assert().success().stdout("$c.osz\n");
+            let chart = command("unzip").current_dir(&folder).args(["-p", "$c.osz", "chart.osu"]).assert();
+            chart.stdout(contains("\nTitle:$b\n").and(contains(format!("\nAudioFilename: {song}\n"))));
+            assert_eq!(fs::read(folder.path().join("mine.osz")).unwrap(), b"|-|\n");
         }
     }
 }
