@@ -35,6 +35,8 @@ TITLE=$title SONG=$song awk '
     sub(/^Title:/, "TitleUnicode:") || sub(/^Artist:/, "ArtistUnicode:") { print }
     $0 == "[General]" { print "AudioFilename: " ENVIRON["SONG"] }
 ' "$work/beatmap" >"$work/files/chart.osu"
+# zip would add the words of these two variables to its arguments.
+unset ZIP ZIPOPT
 (cd "$work/files" && zip -qr ../archive.zip .)
 cat "$work/archive.zip" >"$out"
 printf '%s\n' "$out"

@@ -89,6 +89,21 @@ fn osz_packs_the_beatmap_and_the_audio_it_names() {
 }
 
 #[test]
+fn osz_keeps_zips_own_variables_from_it() {
+    if has_all(&["zip", "unzip"]) {
+        // As arguments, `zip` would name the archive, and `-l` would turn the audio's LF into CRLF.
+        for (name, value) in iproduct!(["ZIP", "ZIPOPT"], ["zip", "-l"]) {
+            let (folder, mut make) = in_a_checkout("make");
+            fs::write(folder.path().join("song.txt"), "|-|\n").unwrap();
+            fs::write(folder.path().join("song.mp3"), "la\nla\n").unwrap();
+            make.env(name, value).args(["-s", "osz", "MAP=song.txt", "AUDIO=song.mp3"]);
+            timed(make).assert().success();
+            command("unzip").current_dir(&folder).args(["-p", "song.osz", "audio.mp3"]).assert().stdout("la\nla\n");
+        }
+    }
+}
+
+#[test]
 fn osz_takes_the_settings_that_an_including_makefile_gives_a_target() {
     if has_all(&["zip", "unzip"]) {
         let settings = "osz: AUDIO = ca$$h.mp3\nosz: OUT = mine.osz\n";
