@@ -24,4 +24,5 @@ mkfifo "$work/log"
         esac
     done
 } <"$work/log" >&2 &
-exec socat -d -d -lf "$work/log" "TCP-LISTEN:$1,bind=127.0.0.1,reuseaddr,nodelay,fork" 'EXEC:sh scripts/deal.sh,nofork'
+exec socat -d -d -lf "$work/log" "TCP-LISTEN:$1,bind=127.0.0.1,reuseaddr,nodelay,fork,backlog=128" \
+    'EXEC:sh scripts/deal.sh,nofork'

@@ -6,11 +6,12 @@ use assert_cmd::assert::Assert;
 use common::games::record;
 use common::manual::{JUDGE_MANUAL, MANUAL, README, in_a_checkout, recipe, with_each_shell};
 use common::server::{Server, socat};
-use common::{command, has, has_all, process, run, scratch, stderr, timed};
+use common::{TIME_LIMIT, command, has, has_all, process, run, scratch, stderr, timed};
 use itertools::{Itertools, iproduct};
 use predicates::prelude::*;
 use predicates::str::{contains, ends_with};
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -304,16 +305,34 @@ fn a_game_that_prompts_on_the_clients_own_terminal_ends_as_the_plain_one() {
     }
 }
 
+/// The line that offers the game, made to take a free port and name it.
+fn offer() -> String {
+    recipe(MANUAL, "Offer the game to others").replace("4000", "0").replace("socat", "exec socat -d -d")
+}
+
 #[test]
 fn one_line_offers_the_game() {
     if has("socat") {
-        let offer =
-            recipe(MANUAL, "Offer the game to others").replace("4000", "0").replace("socat", "exec socat -d -d");
         with_each_shell(|shell| {
-            let server = Server::start(process(shell).args(["-c", &offer]));
+            let server = Server::start(process(shell).args(["-c", &offer()]));
             // The boards are random, and ten losses in a row come once in two billion runs.
             wins(follow(shell, recipe(MANUAL, "Capture the flag"), &server), &format!("got {FLAG}\n"));
         });
+    }
+}
+
+#[test]
+fn players_who_connect_at_once_each_get_a_game() {
+    if has("socat") {
+        for line in [&offer(), "exec sh scripts/serve.sh 0"] {
+            let server = Server::start(process("sh").args(["-c", line]));
+            // All stay connected, so no game can wait for another to end.
+            for player in &server.connect_at_once(50) {
+                player.set_read_timeout(Some(TIME_LIMIT)).unwrap();
+                let start = BufReader::new(player).lines().map(Result::unwrap).nth(1);
+                assert_eq!(start.as_deref(), Some("[2033    0]"), "{line}");
+            }
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 //! on, so no other test can have the same one.
 
 use super::{TIME_LIMIT, command, make_args, process};
-use std::io::{BufRead, BufReader};
-use std::net::SocketAddr;
+use assert_cmd::output::OutputResult;
+use std::io::{self, BufRead, BufReader};
+use std::net::{SocketAddr, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -39,6 +40,22 @@ impl Server {
     pub fn make_serve(game: &str) -> Self {
         Self::start(process("make").args(make_args(&["serve", "PORT=0", &format!("GAME={game}")])))
     }
+
+    /// Connects `count` players while the listener is stopped, so that on any machine they all wait in its queue.
+    /// The command that was started must be the listener itself, or become it with `exec`.
+    pub fn connect_at_once(&self, count: usize) -> Vec<TcpStream> {
+        self.listener.signal("STOP").unwrap();
+        let players: io::Result<_> =
+            (0..count).map(|_| TcpStream::connect_timeout(&self.address, TIME_LIMIT)).collect();
+        self.listener.signal("CONT").unwrap();
+        players.expect("the listen queue has no room for a player")
+    }
+}
+
+impl Listener {
+    fn signal(&self, name: &str) -> OutputResult {
+        command("sh").args(["-c", "kill -s $0 $1", name, &self.0.id().to_string()]).ok()
+    }
 }
 
 /// A socat with its first address, a listener of this `kind`.
@@ -51,7 +68,7 @@ pub fn socat(kind: &str, options: &str) -> Command {
 /// With SIGTERM, which make passes on to its socat.
 impl Drop for Listener {
     fn drop(&mut self) {
-        let _ = command("sh").args(["-c", "kill $0", &self.0.id().to_string()]).output();
+        let _ = self.signal("TERM");
         let _ = self.0.wait();
     }
 }
